@@ -1,0 +1,212 @@
+#include "daemon/store/store.h"
+
+#include "proto/base/io.h"
+#include "proto/base/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+enum {
+  FORMAT_VERSION = 1,
+  // Reading an entry renews its time stamp, for eviction, this often at most.
+  TOUCH_INTERVAL_S = 3600,
+};
+
+struct footer {
+  struct digest key;
+  uint64_t payload_size;
+  uint64_t meta_size;
+  XXH128_canonical_t checksum;
+  char magic[8];
+};
+
+const char *store_folder(enum entry_kind kind) {
+  static const char *const folders[] = {"blobs", "summaries", "objects",
+                                        "units", "links"};
+  return folders[kind];
+}
+
+struct entry_name store_name(enum entry_kind kind, const struct digest *key) {
+  struct entry_name name;
+  struct digest_text hex = digest_hex(key);
+  g_stpcpy(g_stpcpy(g_stpcpy(name.text, store_folder(kind)), "/"), hex.text);
+  return name;
+}
+
+int store_open(struct store *store, const char *dir, struct error *err) {
+  *store = (struct store){0};
+  return place_open(&store->place, dir, true, err);
+}
+
+void store_fini(struct store *store) {
+  place_fini(&store->place);
+}
+
+void store_add_written(struct store *store, uint64_t bytes) {
+  __atomic_fetch_add(&store->written_bytes, bytes, __ATOMIC_RELAXED);
+}
+
+uint64_t store_take_written(struct store *store) {
+  return __atomic_exchange_n(&store->written_bytes, 0, __ATOMIC_RELAXED);
+}
+
+static struct footer make_footer(enum entry_kind kind, const struct digest *key,
+                                 struct span payload, struct span meta) {
+  struct footer footer = {
+      .key = *key,
+      .payload_size = GUINT64_TO_LE(payload.size),
+      .meta_size = GUINT64_TO_LE(meta.size),
+      .magic = {'l', 't', 'o', 'd', 0, 0, FORMAT_VERSION, (char)kind}};
+  struct digest parts[] = {
+      digest_fingerprint(payload), digest_fingerprint(meta),
+      digest_fingerprint(span_of(&footer, offsetof(struct footer, checksum)))};
+  struct digest sum = digest_fingerprint(span_of(parts, sizeof parts));
+  memcpy(&footer.checksum, sum.bytes, sizeof footer.checksum);
+  return footer;
+}
+
+bool store_parse(struct span file, enum entry_kind kind,
+                 const struct digest *key, struct span *payload,
+                 struct span *meta) {
+  struct footer footer;
+  if (file.size < sizeof footer)
+    return false;
+  size_t size = file.size - sizeof footer;
+  memcpy(&footer, file.data + size, sizeof footer);
+  size_t payload_size = GUINT64_FROM_LE(footer.payload_size);
+  if (payload_size > size)
+    return false;
+  *payload = span_of(file.data, payload_size);
+  *meta = span_of(file.data + payload_size, size - payload_size);
+  struct footer expected = make_footer(kind, key, *payload, *meta);
+  return memcmp(&footer, &expected, sizeof footer) == 0;
+}
+
+static void free_compressor(void *context) {
+  ZSTD_freeCCtx(context);
+}
+static void free_decompressor(void *context) {
+  ZSTD_freeDCtx(context);
+}
+
+static GBytes *compress(struct span data) {
+  static GPrivate context = G_PRIVATE_INIT(free_compressor);
+  if (!g_private_get(&context))
+    g_private_set(&context, ZSTD_createCCtx());
+  size_t capacity = ZSTD_compressBound(data.size);
+  void *out = g_malloc(capacity);
+  size_t size = ZSTD_compressCCtx(g_private_get(&context), out, capacity,
+                                  data.data, data.size, 1);
+  g_assert(!ZSTD_isError(size));
+  return g_bytes_new_take(out, size);
+}
+
+static GBytes *decompress(struct span frame) {
+  static GPrivate context = G_PRIVATE_INIT(free_decompressor);
+  if (!g_private_get(&context))
+    g_private_set(&context, ZSTD_createDCtx());
+  size_t size = ZSTD_getFrameContentSize(frame.data, frame.size);
+  if (size > LIMIT_BLOB_BYTES)
+    return NULL;
+  g_autofree void *out = g_malloc(size);
+  if (ZSTD_decompressDCtx(g_private_get(&context), out, size, frame.data,
+                          frame.size) != size)
+    return NULL;
+  return g_bytes_new_take(g_steal_pointer(&out), size);
+}
+
+// Folders are made when they are first needed, and again if a user removes one.
+static bool make_missing_folder(const struct store *store, const char *folder) {
+  return errno == ENOENT &&
+         (mkdirat(store->place.fd, folder, 0700) == 0 || errno == EEXIST);
+}
+
+static int stage(const struct store *store, const char *name) {
+  int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+  int fd = openat(store->place.fd, name, flags, 0600);
+  if (fd < 0 && make_missing_folder(store, STORE_STAGING))
+    fd = openat(store->place.fd, name, flags, 0600);
+  return fd;
+}
+
+static bool publish(const struct store *store, const char *staged,
+                    enum entry_kind kind, const char *name) {
+  int dir = store->place.fd;
+  return renameat(dir, staged, dir, name) == 0 ||
+         (make_missing_folder(store, store_folder(kind)) &&
+          renameat(dir, staged, dir, name) == 0);
+}
+
+int store_put(struct store *store, enum entry_kind kind,
+              const struct digest *key, struct span payload, struct span meta,
+              struct error *err) {
+  g_autoptr(GBytes) packed = kind == ENTRY_OBJECT ? NULL : compress(payload);
+  if (packed)
+    payload = span_of_bytes(packed);
+  struct footer footer = make_footer(kind, key, payload, meta);
+  g_autoptr(GByteArray) tail = g_byte_array_new();
+  span_append(tail, meta);
+  span_append(tail, span_of(&footer, sizeof footer));
+
+  // There is no fsync: the checksum catches what a power cut leaves behind.
+  struct entry_name name = store_name(kind, key);
+  g_autofree char *staged = g_strdup_printf(
+      STORE_STAGING "/%d-%" G_GINT64_FORMAT, gettid(), g_get_real_time());
+  auto_fd fd = stage(store, staged);
+  if (fd < 0 || io_write_all(fd, payload) < 0 ||
+      io_write_all(fd, span_of_array(tail)) < 0 ||
+      !publish(store, staged, kind, name.text)) {
+    error_format(err, true, "cannot write %s/%s", store->place.path, name.text);
+    unlinkat(store->place.fd, staged, 0);
+    return -1;
+  }
+  store_add_written(store, payload.size + tail->len);
+  return 0;
+}
+
+static void touch(int fd) {
+  struct stat status;
+  if (fstat(fd, &status) == 0 &&
+      time(NULL) - status.st_mtime > TOUCH_INTERVAL_S)
+    futimens(fd, NULL);
+}
+
+bool store_get(struct store *store, enum entry_kind kind,
+               const struct digest *key, struct entry *entry) {
+  *entry = (struct entry){0};
+  struct entry_name name = store_name(kind, key);
+  auto_fd fd = openat(store->place.fd, name.text, O_RDONLY | O_CLOEXEC);
+  // A copy, unlike a mapping, cannot change after it has been checked.
+  g_autoptr(GBytes) file = fd < 0 ? NULL : io_read_fd(fd);
+  if (!file)
+    return false;
+  struct span payload;
+  struct span meta;
+  if (store_parse(span_of_bytes(file), kind, key, &payload, &meta))
+    entry->payload = kind == ENTRY_OBJECT
+                         ? g_bytes_new_from_bytes(file, 0, payload.size)
+                         : decompress(payload);
+  if (!entry->payload) {
+    unlinkat(store->place.fd, name.text, 0);
+    return false;
+  }
+  entry->meta = g_bytes_new(meta.data, meta.size);
+  touch(fd);
+  return true;
+}
+
+void entry_fini(struct entry *entry) {
+  g_clear_pointer(&entry->payload, g_bytes_unref);
+  g_clear_pointer(&entry->meta, g_bytes_unref);
+}
+
+bool store_has(const struct store *store, enum entry_kind kind,
+               const struct digest *key) {
+  struct entry_name name = store_name(kind, key);
+  return faccessat(store->place.fd, name.text, F_OK, 0) == 0;
+}

@@ -1,0 +1,28 @@
+// Whole reads and writes on descriptors and files.
+#pragma once
+
+#include "proto/base/error.h"
+#include "proto/base/span.h"
+
+G_BEGIN_DECLS
+
+void io_close(const int *fd); // Accepts -1, and keeps errno.
+
+// Declares a descriptor that is closed when it leaves scope.
+#define auto_fd __attribute__((cleanup(io_close))) int
+
+// These return 0, or -1 with errno set. An early end of file is EPIPE. Writing
+// to a closed socket raises no signal.
+int io_read_all(int fd, void *data, size_t size);
+int io_write_all(int fd, struct span data);
+
+// Reads a regular file from its start. Returns NULL with errno set.
+GBytes *io_read_fd(int fd);
+
+// Returns NULL on failure, with errno set too.
+GBytes *io_read_file(const char *path, struct error *err);
+
+// Replaces `path` atomically, creating its directories if need be.
+int io_write_file(const char *path, struct span data, struct error *err);
+
+G_END_DECLS

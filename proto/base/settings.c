@@ -1,0 +1,224 @@
+#include "proto/base/settings.h"
+
+#include "proto/base/io.h"
+
+#include <ini.h>
+
+enum { CONFIG_LIMIT_BYTES = 1 << 20 };
+
+struct unit {
+  const char *names; // Separated by '|'.
+  double factor;
+};
+
+static const struct unit byte_units[] = {{"|b", 1},
+                                         {"k|kb|kib", 0x1p10},
+                                         {"m|mb|mib", 0x1p20},
+                                         {"g|gb|gib", 0x1p30},
+                                         {"t|tb|tib", 0x1p40},
+                                         {NULL, 0}};
+static const struct unit time_units[] = {
+    {"ms", 1}, {"|s|sec", 1e3}, {"m|min", 6e4}, {"h", 36e5}, {NULL, 0}};
+
+// The position of `word` among `choices`, or -1.
+static int find_choice(const char *choices, const char *word) {
+  g_auto(GStrv) words = g_strsplit(choices, "|", -1);
+  for (int i = 0; words[i]; i++)
+    if (g_ascii_strcasecmp(words[i], word) == 0)
+      return i;
+  return -1;
+}
+
+static bool parse_amount(const char *text, const struct unit *unit,
+                         uint64_t *number) {
+  char *rest = NULL;
+  double amount = g_ascii_strtod(text, &rest);
+  rest += strspn(rest, " ");
+  while (unit->names && find_choice(unit->names, rest) < 0)
+    unit++;
+  amount *= unit->factor;
+  if (!g_ascii_isdigit(*text) || !unit->names || amount >= 0x1p62)
+    return false;
+  *number = (uint64_t)amount;
+  return true;
+}
+
+// Returns what was expected instead of `text`, or NULL if it is good.
+static const char *parse_value(const struct setting_info *info,
+                               const char *text, uint64_t *number) {
+  int choice = 0;
+  switch (info->type) {
+  case SETTING_TYPE_CHOICE:
+    choice = find_choice(info->choices, text);
+    *number = (uint64_t)choice;
+    return choice < 0 ? info->choices : NULL;
+  case SETTING_TYPE_SWITCH:
+    choice = find_choice("0|1|false|true|no|yes|off|on", text);
+    *number = (uint64_t)choice % 2;
+    return choice < 0 ? "0 or 1" : NULL;
+  case SETTING_TYPE_COUNT:
+    return g_ascii_string_to_unsigned(text, 10, 0, 1 << 20, number, NULL)
+               ? NULL
+               : "a whole number up to 1048576";
+  case SETTING_TYPE_BYTES:
+    return parse_amount(text, byte_units, number) ? NULL
+                                                  : "a size such as 500M or 2G";
+  case SETTING_TYPE_DURATION:
+    return parse_amount(text, time_units, number) ? NULL
+                                                  : "a time such as 30s or 5m";
+  default:
+    return NULL;
+  }
+}
+
+static char *absolute_path(const char *path, const char *base) {
+  if (g_str_has_prefix(path, "~/"))
+    return g_canonicalize_filename(path + 2, g_get_home_dir());
+  return g_canonicalize_filename(path, base);
+}
+
+// Empty text stands for the default. Relative paths start at `base`.
+static int assign(struct settings *settings, enum setting setting,
+                  const char *text, const char *origin, const char *base,
+                  struct error *err) {
+  const struct setting_info *info = &setting_table[setting];
+  g_autofree char *clean = g_strdup(*text ? text : info->initial);
+  if (info->type == SETTING_TYPE_PATH && *text) {
+    g_free(clean);
+    clean = absolute_path(text, base);
+  } else if (setting == SETTING_DIR) {
+    g_free(clean);
+    clean = g_build_filename(g_get_user_cache_dir(), "ltod", NULL);
+  } else {
+    g_strstrip(clean);
+  }
+  struct setting_value value = {
+      .text = arena_text(settings->arena, span_of_text(clean)),
+      .origin = *text ? arena_printf(settings->arena, "%s", origin) : NULL};
+  const char *expected =
+      *clean ? parse_value(info, clean, &value.number) : NULL;
+  if (expected)
+    return error_set(err, "%s: %s is '%s', but must be %s", origin, info->name,
+                     clean, expected);
+  settings->of[setting] = value;
+  return 0;
+}
+
+static int find_setting(const char *name, const char *origin,
+                        struct error *err) {
+  g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), "-", '_');
+  const char *bare = plain + (g_str_has_prefix(plain, "ltod_") ? 5 : 0);
+  for (int i = 0; i < SETTING_COUNT; i++)
+    if (strcmp(setting_table[i].name, bare) == 0)
+      return i;
+  return error_set(err, "%s: there is no setting '%s'", origin, name);
+}
+
+int settings_set(struct settings *settings, const char *name, const char *text,
+                 const char *origin, struct error *err) {
+  int setting = find_setting(name, origin, err);
+  return setting < 0 ? -1 : assign(settings, setting, text, origin, NULL, err);
+}
+
+void settings_init(struct settings *settings, struct arena *arena) {
+  struct error err;
+  settings->arena = arena;
+  for (int i = 0; i < SETTING_COUNT; i++)
+    assign(settings, i, "", "default", NULL, &err);
+}
+
+struct parse {
+  struct settings *settings;
+  const char *path;
+  struct error *err;
+  bool failed;
+};
+
+static int on_entry(void *context, const char *section, const char *name,
+                    const char *value) {
+  (void)section; // Sections only group lines for the reader.
+  struct parse *parse = context;
+  if (parse->failed)
+    return 0;
+  size_t size = strlen(value);
+  bool quoted = size > 1 && strchr("\"'", *value) && value[size - 1] == *value;
+  g_autofree char *text =
+      quoted ? g_strndup(value + 1, size - 2) : g_strdup(value);
+  g_autofree char *base = g_path_get_dirname(parse->path);
+  int setting = find_setting(name, parse->path, parse->err);
+  parse->failed = setting < 0 || assign(parse->settings, setting, text,
+                                        parse->path, base, parse->err) < 0;
+  return !parse->failed;
+}
+
+int settings_parse(struct settings *settings, const char *path,
+                   struct span text, struct error *err) {
+  if (text.size > CONFIG_LIMIT_BYTES)
+    return error_set(err, "%s: a config file may have 1 MiB at most", path);
+  if (text.size && memchr(text.data, 0, text.size))
+    return error_set(err, "%s: not UTF-8 text; save it as UTF-8", path);
+  // Debian's inih takes these at run time. An indented line is then a setting
+  // of its own, and a long token fits on its line.
+  ini_allow_multiline = false;
+  ini_use_stack = false;
+  ini_max_line = ini_initial_alloc = (int)text.size + 3;
+  ini_inline_comment_prefixes = ";#";
+  struct parse parse = {settings, path, err, false};
+  int line =
+      ini_parse_string(arena_text(settings->arena, text), on_entry, &parse);
+  if (parse.failed)
+    return error_set(err, "%s (line %d)", err->text, line);
+  return line ? error_set(err, "%s: expected 'name = value' (line %d)", path,
+                          line)
+              : 0;
+}
+
+char *settings_variable(enum setting setting) {
+  g_autofree char *name = g_ascii_strup(setting_table[setting].name, -1);
+  return g_strconcat("LTOD_", name, NULL);
+}
+
+char *settings_file_path(void) {
+  const char *chosen = g_getenv("LTOD_CONFIG");
+  if (chosen && *chosen)
+    return absolute_path(chosen, NULL);
+  return g_build_filename(g_get_user_config_dir(), "ltod", "config", NULL);
+}
+
+int settings_load(struct settings *settings, struct arena *arena,
+                  struct error *err) {
+  settings_init(settings, arena);
+  const char *chosen = g_getenv("LTOD_CONFIG");
+  g_autofree char *path = settings_file_path();
+  if (strcmp(path, "/dev/null") != 0 &&
+      ((chosen && *chosen) || g_file_test(path, G_FILE_TEST_EXISTS))) {
+    g_autoptr(GBytes) text = io_read_file(path, err);
+    if (!text || settings_parse(settings, path, span_of_bytes(text), err) < 0)
+      return -1;
+  }
+  for (int i = 0; i < SETTING_COUNT; i++) {
+    g_autofree char *variable = settings_variable(i);
+    const char *value = g_getenv(variable);
+    if (value && assign(settings, i, value, variable, NULL, err) < 0)
+      return -1;
+  }
+  return 0;
+}
+
+size_t settings_export(const struct settings *settings, const char **out) {
+  size_t count = 0;
+  for (int i = 0; i < SETTING_COUNT; i++)
+    if (setting_table[i].scope == SCOPE_LINK && settings->of[i].origin)
+      out[count++] = arena_printf(settings->arena, "%s=%s",
+                                  setting_table[i].name, settings->of[i].text);
+  return count;
+}
+
+int settings_import(struct settings *settings, const char *assignment,
+                    struct error *err) {
+  g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+  int setting = parts[0] ? find_setting(parts[0], "the link", err) : -1;
+  if (setting < 0 || !parts[1] || setting_table[setting].scope != SCOPE_LINK)
+    return error_set(err, "the link has a setting that this daemon lacks");
+  return assign(settings, setting, parts[1], "the link", NULL, err);
+}

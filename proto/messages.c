@@ -1,0 +1,32 @@
+#include "proto/messages.h"
+
+SCHEMA(hello, FIELD(hello, installation), FIELD(hello, token));
+SCHEMA(welcome, FIELD(welcome, refusal), FIELD(welcome, retiring),
+       FIELD(welcome, pid), FIELD(welcome, producer));
+SCHEMA(input, FIELD(input, name), FIELD(input, id), FIELD(input, resolutions));
+SCHEMA(shard, FIELD(shard, input), FIELD(shard, index),
+       FIELD_LIST(shard, sources), FIELD(shard, dwo_name),
+       FIELD(shard, dwo_output), FIELD(shard, remarks_output));
+SCHEMA(file, FIELD(file, name), FIELD(file, id));
+SCHEMA(files, CHILD_LIST(files, files, file));
+SCHEMA(link_request, FIELD(link_request, output),
+       FIELD(link_request, directory), CHILD(link_request, options, options),
+       CHILD_LIST(link_request, inputs, input),
+       CHILD_LIST(link_request, shards, shard),
+       CHILD_LIST(link_request, option_files, file),
+       FIELD_LIST(link_request, settings), FIELD(link_request, metered));
+SCHEMA(want, FIELD_LIST(want, blobs), FIELD_LIST(want, names));
+SCHEMA(blob, FIELD(blob, id), FIELD(blob, lz4));
+SCHEMA(slots, FIELD(slots, count));
+SCHEMA(progress, FIELD(progress, done), FIELD(progress, total),
+       FIELD(progress, running), FIELD(progress, wanted),
+       FIELD(progress, remaining_ms));
+SCHEMA(diagnostic, FIELD(diagnostic, severity), FIELD(diagnostic, text));
+SCHEMA(output, FIELD(output, name), FIELD(output, lz4));
+static SCHEMA(object, FIELD(object, task), FIELD(object, path),
+              FIELD(object, size), FIELD(object, lz4));
+SCHEMA(done, FIELD(done, outcome), FIELD(done, reason),
+       CHILD_LIST(done, objects, object), FIELD(done, symbol_table),
+       FIELD(done, string_table));
+SCHEMA(query, FIELD(query, kind));
+SCHEMA(answer, FIELD(answer, error), FIELD(answer, record));

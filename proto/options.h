@@ -1,0 +1,91 @@
+// The options that decide what LLVM makes of a link. All of them are keyed.
+#pragma once
+
+#include "proto/record.h"
+
+G_BEGIN_DECLS
+
+enum relocation {
+  RELOCATION_FROM_MODULE, // For -r: each module's PIC level decides.
+  RELOCATION_STATIC,
+  RELOCATION_PIC,
+};
+
+enum unified_mode { UNIFIED_OFF, UNIFIED_THIN, UNIFIED_FULL };
+
+// What a link makes instead of objects.
+enum emit_kind {
+  EMIT_OBJECTS,
+  EMIT_ASSEMBLY,
+  EMIT_INTERNALIZED_BITCODE, // LLVMgold's emit-llvm.
+  EMIT_OPTIMIZED_BITCODE,    // lld's --lto-emit-llvm.
+  EMIT_INDEX,                // thinlto-index-only.
+  EMIT_NOTHING,
+};
+
+// Options that ask to see LLVM at work. Their files are named after the user's
+// inputs, so a link with any of them runs as one job and is not cached.
+struct inspect_options {
+  enum emit_kind emit;
+  bool save_temps;
+  bool emit_index_files; // Beside the objects.
+  bool emit_imports_files;
+  const char *object_list;    // The value of thinlto-index-only.
+  const char *prefix_replace; // "old;new" or "old;new;objects".
+  const char *stats_file;
+  const char *time_trace_file;
+  uint32_t time_trace_granularity_us;
+};
+
+struct remark_options {
+  const char *file;
+  const char *passes;
+  const char *format;
+  const char *hotness_threshold; // A number, "auto", or empty.
+  bool with_hotness;
+};
+
+struct options {
+  uint32_t opt_level;     // 0 to 3.
+  uint32_t codegen_level; // 0 to 3.
+  uint32_t partitions;    // Of full LTO code generation; 0 means 1.
+  enum relocation relocation;
+  enum unified_mode unified;
+  const char *cpu;
+  const char *triple; // Forced on all modules unless empty.
+  // Defaults that -function-sections and -data-sections override.
+  bool function_sections;
+  bool data_sections;
+  bool address_significance;
+  bool relax_relocations;
+  bool disable_verify;
+  bool disable_unrolling;
+  bool merge_functions;
+  bool whole_program_visibility;
+  bool always_emit_full_object; // For obj-path.
+  bool debug_pass_manager;
+  const char *pass_pipeline;
+  const char *alias_pipeline;
+  const char *dwo_dir;
+  // Files go by content, so that their paths are not part of any key.
+  struct digest sample_profile;
+  struct digest profile_remapping;
+  struct digest cs_profile;
+  struct digest block_sections_list;
+  bool cs_profile_generate;
+  const char *cs_profile_output;
+  bool no_profile_mismatch_warning;
+  bool all_block_sections;
+  bool unique_block_section_names;
+  bool block_address_map;
+  struct remark_options remarks;
+  struct inspect_options inspect;
+  LIST(const char *) llvm_args; // For LLVM's own option parser.
+};
+
+extern const struct schema options_schema;
+
+// Whether any of the inspect options is set.
+bool options_inspect(const struct options *options);
+
+G_END_DECLS
