@@ -1,1 +1,5 @@
 add_subdirectory(unit)
+add_subdirectory(e2e)
+if(LTOD_SANITIZE)
+  add_subdirectory(fuzz)
+endif()
