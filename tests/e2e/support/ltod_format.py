@@ -14,7 +14,11 @@ import lit.formats
 import lit.TestRunner
 
 HELPERS = shlex.quote(str(pathlib.Path(__file__).with_name("helpers.sh")))
-RUN_LINES = ["split-file '%s' '%t'", "mkdir -p '%t'", "cd '%t'", f"source {HELPERS}"]
+RUN_LINES = [
+    "if grep -Eq '^(//|.)--- ' '%s'; then split-file '%s' '%t'; fi",
+    "cd '%t'",
+    f"source {HELPERS}",
+]
 # A shell of its own, because lit's chain of && would switch errexit off.
 SCRIPT = [
     "cd '%t'",
