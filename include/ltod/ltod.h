@@ -1,0 +1,168 @@
+// The client library of ltod: it has the daemon turn bitcode into objects.
+//
+// A linker opens each bitcode file, reads its symbols, adds the files that it
+// keeps with their resolutions, runs the link, and reads the objects. A tool
+// that has a finished thin link adds shards instead. docs/api.md has an
+// example.
+//
+// Use a link from one thread at a time. Text arguments are copied, and results
+// last until ltod_link_free. A call that fails has reported why.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LTOD_API __attribute__((visibility("default")))
+
+struct ltod_link;
+struct ltod_input;
+
+enum ltod_status {
+  LTOD_OK = 0,
+  LTOD_FAILED = -1,
+  // The toolchain's own LTO may be able to do what ltod cannot. The reason has
+  // been reported as a notice. With the setting `fallback` off, the status is
+  // LTOD_FAILED instead.
+  LTOD_UNSUPPORTED = -2,
+};
+
+enum ltod_severity {
+  LTOD_ERROR,
+  LTOD_WARNING,
+  LTOD_NOTICE, // A warning about how the link is done, not about the program.
+  LTOD_REMARK,
+  LTOD_RAW, // What LLVM printed by itself, with its own line ends.
+};
+
+typedef void ltod_report_fn(void *context, enum ltod_severity severity,
+                            const char *text);
+
+// A reporter that writes to standard error. `program` is the text that starts
+// each line.
+LTOD_API void ltod_report_to_stderr(void *program, enum ltod_severity severity,
+                                    const char *text);
+
+// Reads the settings. `output` names the link in the history, and the files of
+// options such as save-temps. Returns NULL on failure.
+LTOD_API struct ltod_link *ltod_link_new(const char *output,
+                                         ltod_report_fn *report, void *context);
+
+// Lets go of the objects, so call it after the linker has read them. Accepts
+// NULL.
+LTOD_API void ltod_link_free(struct ltod_link *link);
+
+// Overrides a setting. Those that choose the daemon (`dir` and `server`) must
+// be set before the first input is opened.
+LTOD_API enum ltod_status ltod_link_set(struct ltod_link *link,
+                                        const char *name, const char *value);
+
+// Takes an option as LLVMgold spells it after -plugin-opt=, such as "O3" or
+// "-inline-threshold=500". docs/options.md lists them, with their defaults.
+LTOD_API enum ltod_status ltod_link_option(struct ltod_link *link,
+                                           const char *option);
+
+// Opens bitcode, which is borrowed until ltod_link_free. `name` is for
+// messages, and is the path by which shards know the module. The first input
+// starts the daemon if none runs.
+LTOD_API enum ltod_status ltod_link_open(struct ltod_link *link,
+                                         const char *name, const void *data,
+                                         size_t size,
+                                         struct ltod_input **input);
+
+// The same for a file, which may be a fat object. Its path is its name, and a
+// path that is opened again gives the same input.
+LTOD_API enum ltod_status ltod_link_open_file(struct ltod_link *link,
+                                              const char *path,
+                                              struct ltod_input **input);
+
+enum ltod_visibility { LTOD_DEFAULT, LTOD_HIDDEN, LTOD_PROTECTED };
+
+struct ltod_symbol {
+  const char *name;
+  const char *comdat;  // NULL unless in a group that is deduplicated.
+  const char *section; // NULL unless the source names one.
+  uint32_t common_size;
+  uint32_t common_alignment;
+  enum ltod_visibility visibility;
+  bool undefined;
+  bool weak;
+  bool common;
+  bool function;
+  bool may_omit; // From the dynamic symbol table.
+};
+
+struct ltod_symbols {
+  const struct ltod_symbol *symbols;
+  size_t count;
+  const char *const *libraries; // From #pragma comment(lib).
+  size_t library_count;
+};
+
+// Gives the global symbols of an input.
+LTOD_API enum ltod_status ltod_link_symbols(struct ltod_link *link,
+                                            struct ltod_input *input,
+                                            struct ltod_symbols *symbols);
+
+// What the linker decided about one symbol, as in LLVM's SymbolResolution.
+enum ltod_resolution {
+  LTOD_PREVAILING = 1,
+  LTOD_VISIBLE = 2, // To native objects.
+  LTOD_EXPORT_DYNAMIC = 4,
+  LTOD_FINAL = 8, // In this linkage unit.
+  LTOD_REDEFINED = 16,
+};
+
+// Adds an input, in link order, with one byte of resolution bits per symbol.
+// An input that is opened but never added is left out of the link.
+LTOD_API void ltod_link_add(struct ltod_link *link, struct ltod_input *input,
+                            const uint8_t *resolutions, size_t count);
+
+// One backend of a thin link that another tool has done.
+struct ltod_shard {
+  struct ltod_input *module;
+  const char *index_path;            // Of the module's .thinlto.bc file.
+  struct ltod_input *const *sources; // The modules that it imports from.
+  size_t source_count;
+  // For split DWARF and remarks. All three may be NULL.
+  const char *dwo_name; // Written into the object.
+  const char *dwo_output;
+  const char *remarks_output;
+};
+
+// A link has either shards or added inputs.
+LTOD_API enum ltod_status ltod_link_add_shard(struct ltod_link *link,
+                                              const struct ltod_shard *shard);
+
+// Runs the link, once, and writes the files that its options ask for. If the
+// daemon fails, a private one finishes the link.
+LTOD_API enum ltod_status ltod_link_run(struct ltod_link *link);
+
+// Whether the options ask for objects, rather than for assembly, bitcode or
+// indexes. If not, the linker has nothing left to do after the run.
+LTOD_API bool ltod_link_makes_objects(const struct ltod_link *link);
+
+// A native object. Do not change, move or hard-link its file, which may have
+// extra bytes after the first `size`.
+struct ltod_object {
+  uint32_t task; // LLVM's number; for shards, the position among them.
+  const char *path;
+  uint64_t size;
+};
+
+// Gives the objects in task order, and returns their number.
+LTOD_API size_t ltod_link_objects(const struct ltod_link *link,
+                                  const struct ltod_object **objects);
+
+// Writes a copy of `object` to `path`.
+LTOD_API enum ltod_status ltod_link_save(struct ltod_link *link,
+                                         const struct ltod_object *object,
+                                         const char *path);
+
+#ifdef __cplusplus
+}
+#endif
