@@ -1,0 +1,98 @@
+// The encoding of one function, shared by its writer and its reader. For C++.
+//
+// Whatever the body refers to (a type, a constant, a node...) is an entity, and
+// is numbered by first use within its kind. A reference is that number plus
+// one, or zero for none. The first reference to an entity puts its definition
+// into a stream of its own, so equal bodies have equal bytes whether or not
+// their entities are known already. All numbers are LEB128.
+//
+//   body        = blocks taken-block* 0 instruction* (distance record)* 0
+//   instruction = head type flags data operands operand* details attachments
+//   order       = (distance rank*)* 0     Use lists that are out of order.
+#pragma once
+
+#include "proto/base/span.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/Attributes.h>
+#include <llvm/IR/Function.h>
+
+#include <vector>
+
+namespace ltod {
+
+class Bytes {
+public:
+  void number(uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+      data_.push_back(static_cast<uint8_t>(value | 0x80));
+    data_.push_back(static_cast<uint8_t>(value));
+  }
+  template <typename... Values> void numbers(Values... values) {
+    (number(static_cast<uint64_t>(values)), ...);
+  }
+  void raw(span bytes) { data_.append(bytes.data, bytes.data + bytes.size); }
+  void block(span bytes) {
+    number(bytes.size);
+    raw(bytes);
+  }
+  void text(llvm::StringRef text) { block(span_of(text.data(), text.size())); }
+  void clear() { data_.clear(); }
+  span view() const { return span_of(data_.data(), data_.size()); }
+
+private:
+  llvm::SmallVector<uint8_t, 0> data_;
+};
+
+// The entities of a function, each kind in order of first use.
+struct Entities {
+  std::vector<llvm::Type *> types;
+  std::vector<llvm::AttributeSet> attribute_sets;
+  std::vector<llvm::AttributeList> attribute_lists;
+  std::vector<llvm::Value *> constants; // Globals and inline assembly too.
+  std::vector<llvm::Metadata *> nodes;
+  std::vector<unsigned> lines;
+  std::vector<uint64_t> atom_groups;
+};
+
+// The three streams of a body.
+struct Encoding {
+  span definitions;
+  span body;
+  span order;
+};
+
+// The low bits of an operand. Arguments, blocks and instructions are "local".
+enum OperandTag : unsigned {
+  OPERAND_EARLIER,  // The distance back to an instruction.
+  OPERAND_LATER,    // The distance on to an instruction, then its type.
+  OPERAND_CONSTANT, // A reference.
+  OPERAND_BLOCK,    // The signed distance from the current block.
+  OPERAND_ARGUMENT,
+  OPERAND_METADATA,
+};
+constexpr unsigned OPERAND_TAG_BITS = 3;
+
+// The low bits of an instruction's head. The rest is its opcode.
+enum HeadFlag : unsigned { HAS_LOCATION = 1, HAS_ATTACHMENTS = 2 };
+constexpr unsigned HEAD_FLAG_BITS = 2;
+
+enum AttributeForm : unsigned {
+  ATTRIBUTE_FLAG,
+  ATTRIBUTE_NUMBER,
+  ATTRIBUTE_TYPE,
+  ATTRIBUTE_RANGE,
+  ATTRIBUTE_RANGES,
+  ATTRIBUTE_TEXT,
+};
+
+// Where a debug record finds its value.
+enum PlaceForm : unsigned { PLACE_VALUE, PLACE_LIST, PLACE_NODE };
+
+// A debug record starts with this, or with its location type plus one.
+constexpr unsigned RECORD_LABEL = 0;
+
+// Kinds up to this one have the same number in every context.
+constexpr unsigned LAST_FIXED_KIND = llvm::LLVMContext::MD_implicit_ref;
+
+} // namespace ltod
