@@ -1,6 +1,7 @@
 #include "proto/messages.h"
 
-SCHEMA(hello, FIELD(hello, installation), FIELD(hello, token));
+SCHEMA(hello, FIELD(hello, installation), FIELD(hello, token),
+       FIELD(hello, peer));
 SCHEMA(welcome, FIELD(welcome, refusal), FIELD(welcome, retiring),
        FIELD(welcome, pid), FIELD(welcome, producer));
 SCHEMA(input, FIELD(input, name), FIELD(input, id), FIELD(input, resolutions));
@@ -30,3 +31,10 @@ SCHEMA(done, FIELD(done, outcome), FIELD(done, reason),
        FIELD(done, string_table));
 SCHEMA(query, FIELD(query, kind));
 SCHEMA(answer, FIELD(answer, error), FIELD(answer, record));
+SCHEMA(status, FIELD(status, pid), FIELD(status, version), FIELD(status, dir),
+       FIELD(status, uptime_ms), FIELD(status, links),
+       FIELD(status, running_jobs), FIELD(status, queued_jobs),
+       FIELD(status, workers), FIELD(status, cores),
+       FIELD(status, memory_budget_bytes), FIELD(status, cache_limit_bytes));
+SCHEMA(sweep, FIELD(sweep, entries), FIELD(sweep, bytes),
+       FIELD(sweep, removed_entries), FIELD(sweep, removed_bytes));

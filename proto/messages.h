@@ -32,6 +32,7 @@ struct hello {
   // that the client can start its own. Unset for queries.
   struct digest installation;
   const char *token; // For a shared server.
+  const char *peer;  // Set by the shared server's front: who the client is.
 };
 
 struct welcome {
@@ -174,6 +175,29 @@ struct query {
   enum query_kind kind;
 };
 
+// The answer to QUERY_STATUS.
+struct status {
+  uint32_t pid;
+  const char *version;
+  const char *dir;
+  uint64_t uptime_ms;
+  uint32_t links;
+  uint32_t running_jobs;
+  uint32_t queued_jobs;
+  uint32_t workers;
+  uint32_t cores;
+  uint64_t memory_budget_bytes;
+  uint64_t cache_limit_bytes;
+};
+
+// The answer to the cache queries.
+struct sweep {
+  uint64_t entries; // These two count what is left.
+  uint64_t bytes;
+  uint64_t removed_entries;
+  uint64_t removed_bytes;
+};
+
 struct answer {
   const char *error;
   struct span record; // Its schema follows from the query's kind.
@@ -182,6 +206,7 @@ struct answer {
 extern const struct schema hello_schema, welcome_schema, input_schema,
     shard_schema, file_schema, files_schema, link_request_schema, want_schema,
     blob_schema, slots_schema, progress_schema, diagnostic_schema,
-    output_schema, done_schema, query_schema, answer_schema;
+    output_schema, done_schema, query_schema, status_schema, sweep_schema,
+    answer_schema;
 
 G_END_DECLS

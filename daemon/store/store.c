@@ -13,6 +13,7 @@
 
 enum {
   FORMAT_VERSION = 1,
+  BLOCK_BYTES = 4096, // What the last part of a file usually takes on disk.
   // Reading an entry renews its time stamp, for eviction, this often at most.
   TOUCH_INTERVAL_S = 3600,
 };
@@ -165,7 +166,8 @@ int store_put(struct store *store, enum entry_kind kind,
     unlinkat(store->place.fd, staged, 0);
     return -1;
   }
-  store_add_written(store, payload.size + tail->len);
+  size_t size = payload.size + tail->len;
+  store_add_written(store, size + (-size % BLOCK_BYTES));
   return 0;
 }
 

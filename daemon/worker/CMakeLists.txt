@@ -10,3 +10,35 @@ target_include_directories(llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(llvm INTERFACE ${llvm_libraries})
 target_compile_options(llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 target_link_options(llvm INTERFACE -fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR})
+
+ltod_sources(sources object)
+add_library(object STATIC ${sources})
+target_link_libraries(object PUBLIC proto)
+
+ltod_sources(sources . bridge code memo profile unit)
+add_executable(ltod-worker ${sources})
+target_include_directories(ltod-worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(ltod-worker PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${LTOD_PRIVATE}
+                      POSITION_INDEPENDENT_CODE OFF)
+if(NOT LTOD_SANITIZE)
+  # First, so that its malloc is the one that everything gets.
+  find_library(MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(ltod-worker PRIVATE ${MIMALLOC})
+  target_link_options(ltod-worker PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+target_link_libraries(ltod-worker PRIVATE job object store llvm)
+
+# A file that defines __wrap_NAME gets LLVM's calls of NAME.
+foreach(source ${sources})
+  file(STRINGS ${source} lines REGEX "__wrap_[A-Za-z0-9_]+")
+  string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${lines}")
+  list(TRANSFORM names REPLACE "^__wrap_" "LINKER:--wrap=")
+  target_link_options(ltod-worker PRIVATE ${names})
+endforeach()
+include(memo/memo.cmake OPTIONAL)
+target_link_options(ltod-worker PRIVATE ${memo_link_options})
+# The relocations are for BOLT, and the build id is in every key.
+target_link_options(ltod-worker PRIVATE -no-pie LINKER:--emit-relocs
+                    LINKER:--build-id=sha1
+                    LINKER:--export-dynamic-symbol=llvmGetPassPluginInfo)

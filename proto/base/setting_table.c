@@ -8,7 +8,7 @@ const struct setting_info setting_table[SETTING_COUNT] = {
     SETTING(DIR, "dir", DAEMON, PATH, "", "The cache; each has its own daemon"),
     SETTING(LINKER, "linker", CLIENT, CHOICE, "auto", "The native linker",
             "auto|mold|gold|bfd"),
-    SETTING(FALLBACK, "fallback", CLIENT, SWITCH, "1",
+    SETTING(FALLBACK, "fallback", LINK, SWITCH, "1",
             "Whether a link may finish another way when ltod cannot do it"),
     SETTING(PROGRESS, "progress", CLIENT, SWITCH, "1",
             "Whether a long link shows progress on a terminal"),

@@ -127,6 +127,33 @@ void settings_init(struct settings *settings, struct arena *arena) {
     assign(settings, i, "", "default", NULL, &err);
 }
 
+static gboolean on_flag(const char *flag, const char *value, void *settings,
+                        GError **error) {
+  struct error err;
+  if (settings_set(settings, flag + strlen("--"), value, flag, &err) == 0)
+    return true;
+  g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                      err.text);
+  return false;
+}
+
+GOptionGroup *settings_option_group(struct settings *settings) {
+  GOptionEntry entries[SETTING_COUNT + 1] = {0};
+  for (int i = 0; i < SETTING_COUNT; i++) {
+    char *flag = arena_printf(settings->arena, "%s", setting_table[i].name);
+    entries[i] = (GOptionEntry){.long_name = g_strdelimit(flag, "_", '-'),
+                                .flags = G_OPTION_FLAG_FILENAME,
+                                .arg = G_OPTION_ARG_CALLBACK,
+                                .arg_data = (void *)on_flag,
+                                .description = setting_table[i].help,
+                                .arg_description = "VALUE"};
+  }
+  GOptionGroup *group = g_option_group_new(
+      "settings", "Settings:", "Show the settings", settings, NULL);
+  g_option_group_add_entries(group, entries);
+  return group;
+}
+
 struct parse {
   struct settings *settings;
   const char *path;

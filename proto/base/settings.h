@@ -97,6 +97,10 @@ int settings_parse(struct settings *settings, const char *path,
 int settings_set(struct settings *settings, const char *name, const char *text,
                  const char *origin, struct error *err);
 
+// Makes every setting a flag, --name=value, of a command line. `settings` must
+// outlive the group.
+GOptionGroup *settings_option_group(struct settings *settings);
+
 static inline bool settings_has(const struct settings *settings,
                                 enum setting setting) {
   return *settings->of[setting].text != '\0';

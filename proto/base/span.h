@@ -21,7 +21,7 @@ struct span {
 
 // Walks a LIST with `item` pointing at each element.
 #define FOR_EACH(item, list)                                                   \
-  for (__typeof__((list).at)(item) = (list).at;                                \
+  for (__typeof__ (&*(list).at)(item) = (list).at;                             \
        (item) && (item) != (list).at + (list).count; (item)++)
 
 static inline struct span span_of(const void *data, size_t size) {

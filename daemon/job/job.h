@@ -1,0 +1,162 @@
+// A job is data: blobs by id plus typed options, with no directory and no
+// environment. One description serves a local worker, a farm and a replay.
+#pragma once
+
+#include "proto/messages.h"
+
+G_BEGIN_DECLS
+
+// A worker reads a job and sends one result. In between it may ask to borrow
+// idle cores, with a slots record that the daemon answers in kind.
+enum worker_message { WORKER_JOB = 128, WORKER_RESULT, WORKER_BORROW };
+
+// A worker's descriptors. Its stdout and stderr are a file in memory.
+enum { WORKER_SOCKET_FD = 3, WORKER_ACTIVITY_FD, WORKER_STORE_FD };
+
+enum job_kind {
+  JOB_SCAN,    // Builds the symbol table of modules[0].
+  JOB_PLAN,    // The thin link, and full LTO up to code generation.
+  JOB_BACKEND, // Imports into modules[0] from the rest, and compiles it.
+  JOB_CODEGEN, // Generates code for modules[0], which is optimized already.
+  JOB_CHECK,   // Reads every module whole, to find the one that is damaged.
+};
+
+struct job_module {
+  // A backend knows a module by the source file that its bitcode names. That
+  // fixes the order of imports, whatever the paths of the objects are.
+  const char *name;
+  struct digest id;
+  struct span hash;        // For a backend: LLVM's hash of the module.
+  struct span resolutions; // For a plan.
+};
+
+// All that one backend learns from the thin link.
+struct brief {
+  struct span facts; // Linkages, imports and the like; see bridge/brief.cpp.
+  struct span index; // LLVM's index shard, only if it has more to tell.
+  uint64_t index_flags;
+  uint64_t block_count;
+  bool needs_index; // The optimizer reads it too, so no unit stands alone.
+  uint64_t own_fact_bytes; // The first facts, which are not about imports.
+};
+
+// The files that a backend writes beside its object. Any may be empty.
+struct side_files {
+  const char *dwo_name;
+  const char *dwo_output;
+  const char *remarks_output;
+};
+
+struct job {
+  enum job_kind kind;
+  struct options options;
+  LIST(struct job_module) modules;
+  LIST(struct shard) shards;
+  struct brief brief;
+  struct side_files side_files;
+  const char *output; // Only for options_inspect(), which names files after it.
+  // Covers everything above, and the worker. The result is stored under it.
+  struct digest key;
+  // The same, less the contents of imported modules and the facts about them.
+  struct digest shape;
+
+  // The daemon sets the rest for each run; they are in no key.
+  LIST(struct file) files; // What the link's client has said about names.
+  bool verify;       // Compile again with no cache, and fail on a difference.
+  bool describe_all; // For a plan: also describe jobs that seem to be cached.
+};
+
+// One object of a link.
+struct planned {
+  uint32_t task;
+  uint32_t input; // The link's input that it comes from, or NO_INPUT.
+  const char *name;
+  struct digest key;
+  uint64_t weight; // IR instructions to compile.
+  struct span job; // A job record. Empty if the store seems to have the key.
+};
+
+#define NO_INPUT UINT32_MAX
+
+struct plan {
+  LIST(struct planned) objects;
+};
+
+struct job_output {
+  const char *name;
+  struct span data;
+};
+
+// What a job made beside its object. It is stored as the entry's meta.
+struct product {
+  LIST(struct diagnostic) diagnostics;
+  LIST(struct job_output) outputs;
+  // If there are any, this entry only points to another: the job read these
+  // files, and its result lies under job_key_with_reads().
+  LIST(const char *) reads;
+};
+
+// The first rung that had the answer.
+enum rung { RUNG_NONE, RUNG_LINK, RUNG_BACKEND, RUNG_MODULE };
+
+struct job_result {
+  enum outcome outcome;
+  const char *reason;
+  // If either has items, the job must run again once the daemon has them.
+  struct want want;
+  // Where the object is stored. It differs from the job's key if files were
+  // read.
+  struct digest key;
+  // From a job that failed, and from a plan; others leave it in the store.
+  struct product product;
+  struct plan plan;
+  enum rung rung;
+  bool worker_exits;
+  uint64_t cpu_us;
+  uint64_t peak_bytes;
+  uint64_t written_bytes;
+  // The Function rung: runs of function pipelines, and functions' code.
+  uint32_t functions_reused;
+  uint32_t functions_optimized;
+  uint32_t code_reused;
+  uint32_t code_compiled;
+  const char *code_obstacle; // Why the module's code cannot be reused, if so.
+};
+
+// The payload of a scan's entry.
+struct symbols {
+  struct span symbol_table;
+  struct span string_table;
+};
+
+// What a worker is doing, in memory that it shares with the daemon. It outlives
+// a crash. The daemon trusts none of it.
+struct activity {
+  uint32_t module; // The job's module that is being read, or NO_INPUT.
+};
+
+extern const struct schema job_schema, plan_schema, product_schema,
+    job_result_schema, symbols_schema;
+
+// Sets `key` and `shape` from the rest of `job`.
+void job_set_keys(struct job *job, const struct digest *worker);
+
+struct digest job_key_with_reads(const struct digest *key,
+                                 const struct file *reads, size_t count);
+
+// Calls `visit` with the id of every blob that the job may read.
+void job_each_blob(const struct job *job,
+                   void (*visit)(const struct digest *id, void *context),
+                   void *context);
+
+// LLVM keeps options, and some facts about a profile, for the life of its
+// process. So a worker only ever runs jobs of one flavor.
+struct digest job_flavor(const struct options *options);
+
+// LLVM reads a blob, such as a profile, at this path and its id in hex.
+#define JOB_BLOB_PATH "/ltod-blob/"
+
+// Identifies the worker program open at `fd` by its build id.
+int job_worker_identity(int fd, struct digest *out, struct error *err);
+
+G_END_DECLS

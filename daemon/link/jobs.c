@@ -1,0 +1,108 @@
+// Runs a job for a link, and says which input is at fault when it fails.
+#include "daemon/link/link.h"
+
+// Each round of included files, and each lost blob, costs a run.
+enum { MAX_RUNS = 64 };
+
+struct errand {
+  struct link *link;
+  struct job *job;
+  uint32_t input;
+  struct cost cost;
+  job_done_fn *done;
+  void *context;
+  uint32_t runs;
+  // While a check looks for a damaged input: what went wrong at first.
+  const char *first_failure;
+};
+
+static void on_job_done(void *context, const struct job_result *result,
+                        const struct job_trace *trace);
+
+static void submit(void *context) {
+  struct errand *errand = context;
+  struct link *link = errand->link;
+  struct job *job = errand->job;
+  job->files.at = link->supply.files.at;
+  job->files.count = link->supply.files.count;
+  job->verify = link->settings.of[SETTING_VERIFY].number;
+  if (errand->runs++ == MAX_RUNS)
+    link_fail(link, OUTCOME_FAILED, "a job still lacks files after %d runs",
+              MAX_RUNS);
+  else
+    sched_submit(&link->group, job, errand->cost, on_job_done, errand);
+}
+
+// The user's name for the input that a job was reading or making.
+static const char *culprit(const struct errand *errand, uint32_t module) {
+  const struct link_request *request = &errand->link->request;
+  const struct job *job = errand->job;
+  bool own = module == 0 && errand->input != NO_INPUT;
+  if (job->kind == JOB_PLAN && module < request->inputs.count)
+    return request->inputs.at[module].name;
+  if (module < job->modules.count && !own)
+    FOR_EACH (input, request->inputs)
+      if (digest_equal(&input->id, &job->modules.at[module].id))
+        return input->name;
+  return errand->input < request->inputs.count
+             ? request->inputs.at[errand->input].name
+             : request->output;
+}
+
+// LLVM does not say which of the modules that it was merging is damaged. So
+// after such a failure, a check reads them one by one.
+static bool may_blame_wrongly(const struct errand *errand,
+                              const struct job_result *result,
+                              const struct job_trace *trace) {
+  const struct job *job = errand->job;
+  if (result->outcome != OUTCOME_FAILED || result->product.diagnostics.count)
+    return false;
+  return job->kind == JOB_PLAN ? trace->module == NO_INPUT
+                               : job->kind == JOB_BACKEND;
+}
+
+static void on_failure(struct errand *errand, const struct job_result *result,
+                       const struct job_trace *trace) {
+  struct link *link = errand->link;
+  const char *failure = arena_printf(
+      link->arena, "%s: %s", culprit(errand, trace->module), result->reason);
+  if (may_blame_wrongly(errand, result, trace)) {
+    struct job *check = arena_alloc(link->arena, 1, sizeof *check);
+    *check = (struct job){.kind = JOB_CHECK,
+                          .options = errand->job->options,
+                          .modules = errand->job->modules};
+    errand->job = check;
+    errand->first_failure = failure;
+    errand->cost.time_us = UINT64_MAX; // It goes first.
+    submit(errand);
+    return;
+  }
+  link_send_diagnostics(link, &result->product);
+  link_fail(link, result->outcome, "%s",
+            errand->first_failure && trace->module == NO_INPUT
+                ? errand->first_failure
+                : failure);
+}
+
+static void on_job_done(void *context, const struct job_result *result,
+                        const struct job_trace *trace) {
+  struct errand *errand = context;
+  struct link *link = errand->link;
+  if (!trace->shared)
+    store_add_written(&link->services->store, result->written_bytes);
+  if (result->want.blobs.count || result->want.names.count)
+    supply_fetch(link, &result->want, submit, errand);
+  else if (result->outcome != OUTCOME_OK)
+    on_failure(errand, result, trace);
+  else if (errand->first_failure)
+    link_fail(link, OUTCOME_FAILED, "%s", errand->first_failure);
+  else
+    errand->done(errand->context, result, trace);
+}
+
+void jobs_run(struct link *link, struct job *job, uint32_t input,
+              struct cost cost, job_done_fn *done, void *context) {
+  struct errand *errand = arena_alloc(link->arena, 1, sizeof *errand);
+  *errand = (struct errand){link, job, input, cost, done, context};
+  submit(errand);
+}

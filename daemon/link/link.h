@@ -1,0 +1,122 @@
+// One request of a client, from its arrival until the connection closes.
+//
+//   link.c     the steps: Link rung, plan, objects, reply
+//   objects.c  gets each object from the store or from a job
+//   jobs.c     runs a job for the link, and reports its failure
+//   supply.c   fetches blobs and files from the client
+#pragma once
+
+#include "daemon/loop/background.h"
+#include "daemon/sched/sched.h"
+#include "daemon/store/keeper.h"
+#include "proto/base/settings.h"
+
+// What the daemon lends to its links.
+struct services {
+  uv_loop_t *loop;
+  struct store store;
+  struct keeper *keeper;
+  struct costs *costs;
+  struct worker_program program;
+  struct sched sched;
+  struct settings link_defaults;
+  GQueue links; // Those that have not finished.
+};
+
+// One object that the link needs.
+struct item {
+  struct link *link;
+  struct planned planned;
+  struct digest key; // Where it is expected; files that it read change this.
+  bool ready;
+  uint32_t runs;
+  struct cost estimate;
+  // Once it is ready:
+  uint64_t size;
+  struct product product;
+  struct job_result result; // Of the last job, or only a rung.
+  struct job_trace trace;
+};
+
+struct supply {
+  GHashTable *blobs; // Asked for, and not yet received.
+  GHashTable *names; // Asked for. The value is the file once it is known.
+  LIST(struct file) files;
+  size_t outstanding;
+  GQueue waiters;
+};
+
+struct link {
+  struct services *services;
+  struct channel *client; // NULL once it has gone.
+  struct arena *arena;
+  struct link_request request;
+  struct settings settings;
+  struct group group;
+  struct supply supply;
+  LIST(struct digest) pins;
+  bool is_scan;
+  bool finished; // The reply has been sent, or nobody waits for it.
+  int64_t started_us;
+
+  struct job plan_job;
+  uint32_t plans; // How often it has run.
+  struct job_result plan_result;
+  struct job_trace plan_trace;
+  struct product plan_product;
+  struct plan stored_plan; // What the Link rung had.
+
+  LIST(struct item *) items; // In task order.
+  size_t pending;            // Items that are being looked up or made.
+  struct progress progress;  // As last sent.
+};
+
+// Starts on a MESSAGE_LINK or MESSAGE_SCAN. The caller must release the link.
+struct link *link_start(struct services *services, struct channel *client,
+                        const char *peer, const struct frame *frame);
+
+// Takes the client's later messages. Fails on one that does not belong.
+int link_receive(struct link *link, const struct frame *frame,
+                 struct error *err);
+
+// Cancels the link if it still runs, and unpins its objects.
+void link_release(struct link *link);
+
+// Tells the client how far the link is. Unless `always`, only of a change.
+void link_send_progress(struct link *link, bool always);
+
+// The rest is for the files of this folder.
+
+// Like background(), but keeps the link alive. `then` runs even if the link has
+// finished meanwhile.
+void link_background(struct link *link, background_fn *work,
+                     background_fn *then, void *context);
+
+void link_pin(struct link *link, const struct digest *key);
+void link_send(struct link *link, uint32_t type, const struct schema *schema,
+               const void *record);
+void link_send_diagnostics(struct link *link, const struct product *product);
+void link_fail(struct link *link, enum outcome outcome, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+// Makes `plan` the link's items and gets them. Then, unless the link has
+// failed, calls link_on_objects. Items that had no job may not be ready.
+void objects_get(struct link *link, const struct plan *plan, enum rung rung);
+void link_on_objects(struct link *link);
+
+// Runs a job, again and again while it wants more from the client. Calls `done`
+// only on success; a failure fails the link. `job` must live in the link's
+// arena. `input` is the link's input that the job is for, or NO_INPUT.
+void jobs_run(struct link *link, struct job *job, uint32_t input,
+              struct cost cost, job_done_fn *done, void *context);
+
+void supply_init(struct supply *supply);
+void supply_fini(struct supply *supply);
+// Asks the client for what is wanted, and calls `then` once it is all there,
+// unless the link has finished. That may be at once.
+void supply_fetch(struct link *link, const struct want *want,
+                  background_fn *then, void *context);
+// The file that the client has given for a name, or NULL.
+const struct file *supply_file(const struct link *link, const char *name);
+int supply_receive(struct link *link, const struct frame *frame,
+                   struct error *err);

@@ -1,0 +1,162 @@
+// Fetches blobs and files from a link's client.
+#include "daemon/link/link.h"
+
+#include "proto/base/limits.h"
+
+struct waiter {
+  background_fn *then;
+  void *context;
+};
+
+struct upload {
+  struct link *link;
+  struct digest id;
+  GBytes *lz4;
+  enum outcome outcome;
+  struct error err;
+};
+
+void supply_init(struct supply *supply) {
+  supply->blobs = g_hash_table_new(digest_hash, digest_equal);
+  supply->names = g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+void supply_fini(struct supply *supply) {
+  g_hash_table_unref(supply->blobs);
+  g_hash_table_unref(supply->names);
+}
+
+const struct file *supply_file(const struct link *link, const char *name) {
+  return g_hash_table_lookup(link->supply.names, name);
+}
+
+static void wake_waiters(struct link *link) {
+  struct supply *supply = &link->supply;
+  while (!supply->outstanding && supply->waiters.length && !link->finished) {
+    const struct waiter *waiter = g_queue_pop_head_link(&supply->waiters)->data;
+    waiter->then(waiter->context);
+  }
+}
+
+// Asks for whatever is not on its way already.
+static void ask(struct link *link, const struct want *want) {
+  struct supply *supply = &link->supply;
+  struct want fresh = {0};
+  FOR_EACH (id, want->blobs)
+    if (!g_hash_table_contains(supply->blobs, id)) {
+      list_push(link->arena, fresh.blobs, *id);
+      g_hash_table_add(supply->blobs, &fresh.blobs.at[fresh.blobs.count - 1]);
+      link_pin(link, id);
+    }
+  FOR_EACH (name, want->names)
+    if (!g_hash_table_contains(supply->names, *name)) {
+      char *copy = arena_text(link->arena, span_of_text(*name));
+      list_push(link->arena, fresh.names, copy);
+      g_hash_table_insert(supply->names, copy, NULL);
+    }
+  supply->outstanding += fresh.blobs.count + fresh.names.count;
+  if (g_hash_table_size(supply->names) > LIMIT_FILES)
+    link_fail(link, OUTCOME_FAILED, "the link reads more than %zu files",
+              LIMIT_FILES);
+  else if (fresh.blobs.count || fresh.names.count)
+    link_send(link, MESSAGE_WANT, &want_schema, &fresh);
+}
+
+void supply_fetch(struct link *link, const struct want *want,
+                  background_fn *then, void *context) {
+  struct waiter *waiter = arena_alloc(link->arena, 1, sizeof *waiter);
+  GList *node = arena_alloc(link->arena, 1, sizeof *node);
+  *waiter = (struct waiter){then, context};
+  node->data = waiter;
+  g_queue_push_tail_link(&link->supply.waiters, node);
+  ask(link, want);
+  wake_waiters(link);
+}
+
+static const char *name_of(const struct link *link, const struct digest *id) {
+  FOR_EACH (input, link->request.inputs)
+    if (digest_equal(&input->id, id))
+      return input->name;
+  FOR_EACH (file, link->request.option_files)
+    if (digest_equal(&file->id, id))
+      return file->name;
+  FOR_EACH (file, link->supply.files)
+    if (digest_equal(&file->id, id))
+      return file->name;
+  return "an input";
+}
+
+static void store_upload(void *context) {
+  struct upload *upload = context;
+  g_autoptr(GBytes) data =
+      blob_decompress(span_of_bytes(upload->lz4), &upload->err);
+  upload->outcome = OUTCOME_FAILED;
+  if (!data)
+    return;
+  if (!digest_matches(&upload->id, span_of_bytes(data))) {
+    error_format(&upload->err, false, "it changed during the link");
+    return;
+  }
+  upload->outcome =
+      store_put(&upload->link->services->store, ENTRY_BLOB, &upload->id,
+                span_of_bytes(data), span_of(NULL, 0), &upload->err) < 0
+          ? OUTCOME_UNAVAILABLE
+          : OUTCOME_OK;
+}
+
+static void on_stored(void *context) {
+  g_autofree struct upload *upload = context;
+  struct link *link = upload->link;
+  g_bytes_unref(upload->lz4);
+  if (upload->outcome != OUTCOME_OK)
+    link_fail(link, upload->outcome, "%s: %s", name_of(link, &upload->id),
+              upload->err.text);
+  link->supply.outstanding--;
+  wake_waiters(link);
+}
+
+static int receive_blob(struct link *link, struct span body,
+                        struct error *err) {
+  struct blob blob;
+  if (record_decode(&blob_schema, body, link->arena, &blob, err) < 0)
+    return -1;
+  if (!g_hash_table_remove(link->supply.blobs, &blob.id))
+    return error_set(err, "a blob came that was not asked for");
+  struct upload *upload = g_new(struct upload, 1);
+  upload->link = link;
+  upload->id = blob.id;
+  upload->lz4 = g_bytes_new(blob.lz4.data, blob.lz4.size);
+  link_background(link, store_upload, on_stored, upload);
+  return 0;
+}
+
+static int receive_files(struct link *link, struct span body,
+                         struct error *err) {
+  struct supply *supply = &link->supply;
+  struct files answer;
+  struct want contents = {0};
+  if (record_decode(&files_schema, body, link->arena, &answer, err) < 0)
+    return -1;
+  FOR_EACH (file, answer.files) {
+    if (!g_hash_table_contains(supply->names, file->name) ||
+        supply_file(link, file->name))
+      return error_set(err, "a file came that was not asked for");
+    g_hash_table_insert(supply->names, (char *)file->name, file);
+    list_push(link->arena, supply->files, *file);
+    supply->outstanding--;
+    if (!digest_is_set(&file->id))
+      continue;
+    link_pin(link, &file->id);
+    if (!store_has(&link->services->store, ENTRY_BLOB, &file->id))
+      list_push(link->arena, contents.blobs, file->id);
+  }
+  ask(link, &contents);
+  wake_waiters(link);
+  return 0;
+}
+
+int supply_receive(struct link *link, const struct frame *frame,
+                   struct error *err) {
+  return frame->type == MESSAGE_BLOB ? receive_blob(link, frame->body, err)
+                                     : receive_files(link, frame->body, err);
+}

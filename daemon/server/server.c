@@ -1,0 +1,185 @@
+#include "daemon/server/server.h"
+
+#include "proto/base/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { TICK_MS = 1000 };
+
+static void close_if_done(struct server *server) {
+  if (server->closed || server->listen_fd >= 0 || server->conns.length)
+    return;
+  server->closed = true;
+  sched_close(&server->services.sched);
+  uv_close((uv_handle_t *)&server->tick, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
+    uv_close((uv_handle_t *)&server->signals[i], NULL);
+}
+
+static void accept_all(struct server *server) {
+  for (int fd;
+       (fd = accept4(server->listen_fd, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+    if (place_peer_is_owner(fd))
+      conn_open(server, fd);
+    else
+      close(fd);
+  // Out of descriptors, the socket would stay readable. The tick tries again.
+  if (errno == EMFILE || errno == ENFILE)
+    uv_poll_stop(&server->listener);
+}
+
+static void on_connection(uv_poll_t *listener, int status, int events) {
+  (void)status, (void)events;
+  accept_all(listener->data);
+}
+
+// Whether clients can still find us. A user may have deleted the cache.
+static bool is_reachable(const struct server *server) {
+  g_autofree char *path =
+      g_build_filename(server->services.store.place.path, "socket", NULL);
+  struct stat status;
+  return stat(path, &status) == 0 && status.st_ino == server->socket_inode;
+}
+
+void server_retire(struct server *server) {
+  if (server->listen_fd >= 0) {
+    if (is_reachable(server))
+      unlinkat(server->services.store.place.fd, "socket", 0);
+    close(g_steal_fd(&server->lock_fd));
+    accept_all(server); // Those who have connected already.
+    uv_close((uv_handle_t *)&server->listener, NULL);
+    close(g_steal_fd(&server->listen_fd));
+  }
+  close_if_done(server);
+}
+
+void server_stop(struct server *server) {
+  server_retire(server);
+  for (GList *each = server->conns.head; each; each = each->next)
+    conn_stop(each->data);
+}
+
+static void settle(struct server *server);
+
+static void settle_store(void *context) {
+  keeper_settle(((struct server *)context)->services.keeper);
+}
+
+static void on_settled(void *context) {
+  struct server *server = context;
+  server->settling = false;
+  if (server->settle_again)
+    settle(server);
+}
+
+static void settle(struct server *server) {
+  server->settle_again = server->settling;
+  if (!server->settling)
+    background(server->services.loop, settle_store, on_settled, server);
+  server->settling = true;
+}
+
+void server_on_conn_closed(struct server *server) {
+  settle(server);
+  close_if_done(server);
+}
+
+static void on_tick(uv_timer_t *tick) {
+  struct server *server = tick->data;
+  for (GList *each = server->services.links.head; each; each = each->next)
+    link_send_progress(each->data, true);
+  if (server->listen_fd < 0)
+    return;
+  uv_poll_start(&server->listener, UV_READABLE, on_connection);
+  uint64_t timeout_ms = server->settings->of[SETTING_IDLE_TIMEOUT].number;
+  uint64_t idle_ms =
+      (uint64_t)(g_get_monotonic_time() - server->last_busy_us) / 1000;
+  if (!is_reachable(server) ||
+      (timeout_ms && idle_ms >= timeout_ms && !server->conns.length))
+    server_retire(server);
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+  (void)number;
+  server_stop(handle->data);
+}
+
+static struct budget budget_of(const struct settings *settings) {
+  struct budget budget = budget_of_machine();
+  if (settings->of[SETTING_CORES].number)
+    budget.cores = (uint32_t)settings->of[SETTING_CORES].number;
+  if (settings->of[SETTING_MEMORY].number)
+    budget.memory_bytes = settings->of[SETTING_MEMORY].number;
+  return budget;
+}
+
+int server_init(struct server *server, uv_loop_t *loop,
+                const struct settings *settings,
+                const struct settings *link_defaults, const char *dir,
+                struct error *err) {
+  static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
+  *server = (struct server){
+      .services = {.loop = loop, .link_defaults = *link_defaults},
+      .settings = settings,
+      .installation = install_identity(),
+      .started_us = g_get_monotonic_time(),
+      .last_busy_us = g_get_monotonic_time(),
+      .lock_fd = -1,
+      .listen_fd = -1};
+  struct services *services = &server->services;
+  if (store_open(&services->store, dir, err) < 0 ||
+      worker_program_open(&services->program, services->store.place.fd, err) <
+          0)
+    return -1;
+  services->keeper =
+      keeper_new(&services->store, settings->of[SETTING_CACHE_SIZE].number);
+  services->costs = costs_load(&services->store);
+  sched_init(&services->sched, loop, &services->program, budget_of(settings));
+  uv_timer_init(loop, &server->tick);
+  server->tick.data = server;
+  uv_timer_start(&server->tick, on_tick, TICK_MS, TICK_MS);
+  for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+    uv_signal_init(loop, &server->signals[i]);
+    server->signals[i].data = server;
+    uv_signal_start(&server->signals[i], on_signal, signals[i]);
+  }
+  return 0;
+}
+
+int server_listen(struct server *server, struct error *err) {
+  const struct place *place = &server->services.store.place;
+  auto_fd lock = openat(place->fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
+    return errno == EWOULDBLOCK
+               ? SERVER_ALREADY_RUNS
+               : error_errno(err, "cannot lock %s", place->path);
+  // With the lock ours, any socket that is there has lost its daemon.
+  unlinkat(place->fd, "socket", 0);
+  struct sockaddr_un address = place_socket(place);
+  struct stat status;
+  auto_fd fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
+      listen(fd, SOMAXCONN) < 0 || fstatat(place->fd, "socket", &status, 0) < 0)
+    return error_errno(err, "cannot listen on %s/socket", place->path);
+  server->socket_inode = status.st_ino;
+  server->lock_fd = g_steal_fd(&lock);
+  server->listen_fd = g_steal_fd(&fd);
+  uv_poll_init(server->services.loop, &server->listener, server->listen_fd);
+  server->listener.data = server;
+  uv_poll_start(&server->listener, UV_READABLE, on_connection);
+  return 0;
+}
+
+void server_fini(struct server *server) {
+  struct services *services = &server->services;
+  costs_save(services->costs, &services->store);
+  costs_free(services->costs);
+  keeper_free(services->keeper);
+  close(services->program.fd);
+  store_fini(&services->store);
+}

@@ -1,0 +1,56 @@
+// The daemon: its socket, its connections, and when it leaves.
+#pragma once
+
+#include "daemon/link/link.h"
+
+struct server {
+  struct services services;
+  const struct settings *settings;
+  struct digest installation;
+  int64_t started_us;
+  int64_t last_busy_us;
+  int lock_fd;
+  int listen_fd; // -1 once the daemon has retired, and in a private one.
+  ino_t socket_inode;
+  uv_poll_t listener;
+  uv_timer_t tick;
+  uv_signal_t signals[3];
+  GQueue conns;
+  bool settling; // The store's size is being checked.
+  bool settle_again;
+  bool closed;
+};
+
+enum { SERVER_ALREADY_RUNS = 1 };
+
+// Opens the store in `dir`. `link_defaults` is what links start from.
+int server_init(struct server *server, uv_loop_t *loop,
+                const struct settings *settings,
+                const struct settings *link_defaults, const char *dir,
+                struct error *err);
+
+// Takes the cache's lock and listens on its socket, or gives
+// SERVER_ALREADY_RUNS.
+int server_listen(struct server *server, struct error *err);
+
+// Gives up the socket and the lock. The loop ends with the last connection.
+void server_retire(struct server *server);
+
+// Retires, and fails the links that still run.
+void server_stop(struct server *server);
+
+// After the loop has ended.
+void server_fini(struct server *server);
+
+// Serves a client. Takes `fd`.
+void conn_open(struct server *server, int fd);
+struct conn;
+// Closes a connection unless its linker may still be reading objects.
+void conn_stop(struct conn *conn);
+void server_on_conn_closed(struct server *server);
+
+// Answers a query on `client`. `done` is called once that is sent; until then
+// `*client` may become NULL.
+void query_answer(struct server *server, struct channel *const *client,
+                  const struct query *query, background_fn *done,
+                  void *context);

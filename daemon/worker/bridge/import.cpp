@@ -1,0 +1,123 @@
+// Runs LLVM's thin backend from a brief: all of it, or only the import.
+#include "daemon/worker/bridge/brief.hpp"
+#include "daemon/worker/bridge/internal.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/LTO/LTOBackend.h>
+#include <llvm/Support/Caching.h>
+#include <llvm/Transforms/IPO/LowerTypeTests.h>
+#include <llvm/Transforms/IPO/WholeProgramDevirt.h>
+
+using namespace llvm;
+using namespace ltod;
+
+namespace {
+
+struct Backend {
+  Backend(struct bridge &bridge, const struct bridge_inputs &inputs)
+      : config(bridge.config), inputs(inputs),
+        context(std::make_unique<Context>(config)) {}
+
+  Error load();
+  Error run(const AddStreamFn &output);
+
+  lto::Config &config;
+  const struct bridge_inputs &inputs;
+  std::unique_ptr<Context> context;
+  std::unique_ptr<Module> module;
+  Briefing briefing;
+  MapVector<StringRef, BitcodeModule> sources;
+};
+
+Error Backend::load() {
+  const struct job &job = *inputs.job;
+  for (uint32_t i = 0; i < job.modules.count; i++) {
+    inputs.on_read(i);
+    StringRef name = job.modules.at[i].name;
+    auto found = lto::findThinLTOModule({toRef(inputs.bitcode[i]), name});
+    if (!found)
+      return found.takeError();
+    sources.insert({name, *found});
+  }
+  inputs.on_read(0);
+  if (Error failure = briefing.read(job))
+    return failure;
+  return sources.front().second.parseModule(*context).moveInto(module);
+}
+
+Error Backend::run(const AddStreamFn &output) {
+  // With this task number, LLVM leaves the name of the remarks file as it is.
+  return lto::thinBackend(config, -1U, output, *module, *briefing.index,
+                          briefing.imports, briefing.defined, &sources,
+                          /*CodeGenOnly=*/false);
+}
+
+bool hasTypeTests(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return function.isIntrinsic() &&
+           function.getName().starts_with("llvm.type.");
+  });
+}
+
+// The only passes of the default pipeline that read the index. They come first
+// in it, so running them here changes nothing.
+Error lowerTypeTests(struct bridge &bridge, Module &module,
+                     const ModuleSummaryIndex &index) {
+  if (!bridge.config.OptPipeline.empty() ||
+      (!hasTypeTests(module) && index.cfiFunctionDefs().empty() &&
+       index.cfiFunctionDecls().empty()))
+    return Error::success();
+  Expected<TargetMachine *> machine = machineFor(bridge, module);
+  if (!machine)
+    return machine.takeError();
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(*machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerFunctionAnalyses(functions);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  modules.invalidate(
+      module, WholeProgramDevirtPass(nullptr, &index).run(module, modules));
+  LowerTypeTestsPass(nullptr, &index).run(module, modules);
+  return Error::success();
+}
+
+} // namespace
+
+int bridge_import(struct bridge *bridge, const struct bridge_inputs *inputs,
+                  LLVMModuleRef *out, struct error *err) {
+  Backend backend(*bridge, *inputs);
+  lto::Config &config = bridge->config;
+  // Remarks belong to the context that compiles the module.
+  std::string remarks = std::exchange(config.RemarksFilename, "");
+  config.PostImportModuleHook = [](unsigned, const Module &) { return false; };
+  Error failure = backend.load();
+  if (!failure)
+    failure = backend.run(nullptr);
+  config.PostImportModuleHook = nullptr;
+  config.RemarksFilename = remarks;
+  if (!failure)
+    failure = lowerTypeTests(*bridge, *backend.module, *backend.briefing.index);
+  if (failure)
+    return report(std::move(failure), err);
+  *out = wrap(backend.module.release());
+  (void)backend.context.release(); // The module leads to it.
+  return 0;
+}
+
+int bridge_thin_backend(struct bridge *bridge,
+                        const struct bridge_inputs *inputs, GBytes **object,
+                        struct error *err) {
+  Backend backend(*bridge, *inputs);
+  SmallVector<char, 0> buffer;
+  auto output = [&](unsigned, const Twine &) {
+    return std::make_unique<CachedFileStream>(
+        std::make_unique<raw_svector_ostream>(buffer));
+  };
+  if (report(backend.load(), err) < 0 || report(backend.run(output), err) < 0)
+    return -1;
+  *object = toBytes(std::move(buffer));
+  return 0;
+}

@@ -1,0 +1,160 @@
+#include "daemon/worker/files.h"
+
+#include "proto/base/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct written {
+  const char *name;
+  int fd;
+};
+
+static struct run *current;
+static LIST(struct written) written;
+
+void files_route(struct run *run) {
+  current = run;
+}
+
+void files_collect(struct run *run) {
+  FOR_EACH (file, written) {
+    auto_fd fd = file->fd;
+    if (fd < 0)
+      continue;
+    GBytes *data = io_read_fd(fd);
+    if (data)
+      list_push(run->arena, run->product.outputs,
+                (struct job_output){file->name, arena_take(run->arena, data)});
+    else
+      run_diagnose(run, SEVERITY_ERROR,
+                   arena_printf(run->arena, "%s is too large", file->name));
+  }
+  written.count = 0;
+}
+
+static int fail(int cause) {
+  errno = cause;
+  return -1;
+}
+
+static struct written *find_written(const char *name) {
+  FOR_EACH (file, written)
+    if (file->fd >= 0 && strcmp(file->name, name) == 0)
+      return file;
+  return NULL;
+}
+
+static const struct file *find_file(const struct file *files, size_t count,
+                                    const char *name) {
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(files[i].name, name) == 0)
+      return &files[i];
+  return NULL;
+}
+
+// Finds the id of the file that the job knows as `name`.
+static bool resolve(struct run *run, const char *name, struct digest *id) {
+  if (g_str_has_prefix(name, JOB_BLOB_PATH) &&
+      digest_parse(name + strlen(JOB_BLOB_PATH), id)) {
+    // Only the options' own files may be read by id, or assembly could read
+    // any blob in the store.
+    const struct options *options = &run->job->options;
+    return digest_equal(id, &options->sample_profile) ||
+           digest_equal(id, &options->profile_remapping) ||
+           digest_equal(id, &options->cs_profile) ||
+           digest_equal(id, &options->block_sections_list);
+  }
+  const struct job *job = run->job;
+  const struct file *file = find_file(job->files.at, job->files.count, name);
+  if (!file) {
+    list_push(run->arena, run->result.want.names,
+              arena_text(run->arena, span_of_text(name)));
+    return false;
+  }
+  if (!find_file(run->reads.at, run->reads.count, name))
+    list_push(run->arena, run->reads, *file);
+  *id = file->id;
+  return digest_is_set(id);
+}
+
+static int open_for_reading(struct run *run, const char *name) {
+  struct digest id;
+  g_autoptr(GBytes) data = resolve(run, name, &id) ? run_blob(run, &id) : NULL;
+  if (!data)
+    return fail(ENOENT);
+  auto_fd fd = memfd_create("input", MFD_CLOEXEC);
+  if (fd < 0 || io_write_all(fd, span_of_bytes(data)) < 0 ||
+      lseek(fd, 0, SEEK_SET) < 0)
+    return -1;
+  return g_steal_fd(&fd);
+}
+
+static int open_for_writing(struct run *run, const char *name, int flags) {
+  struct written *file = find_written(name);
+  if (!file) {
+    int fd = memfd_create("output", MFD_CLOEXEC);
+    if (fd < 0)
+      return -1;
+    list_push(run->arena, written,
+              (struct written){arena_text(run->arena, span_of_text(name)), fd});
+    file = &written.at[written.count - 1];
+  }
+  if ((flags & O_TRUNC) && ftruncate(file->fd, 0) < 0)
+    return -1;
+  lseek(file->fd, 0, (flags & O_APPEND) ? SEEK_END : SEEK_SET);
+  return fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+}
+
+// The linker's --wrap option dictates these names.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)
+
+int __wrap_open(const char *name, int flags, ...) {
+  if (current)
+    return (flags & O_ACCMODE) == O_RDONLY
+               ? open_for_reading(current, name)
+               : open_for_writing(current, name, flags);
+  return openat(AT_FDCWD, name, flags, 0666);
+}
+
+int __wrap_stat(const char *name, struct stat *status) {
+  if (!current)
+    return fstatat(AT_FDCWD, name, status, 0);
+  const struct written *file = find_written(name);
+  if (file)
+    return fstat(file->fd, status);
+  auto_fd fd = open_for_reading(current, name);
+  return fd < 0 ? -1 : fstat(fd, status);
+}
+
+int __wrap_access(const char *name, int mode) {
+  struct stat status;
+  return current ? __wrap_stat(name, &status)
+                 : faccessat(AT_FDCWD, name, mode, 0);
+}
+
+// The client makes the directories of the files that it is given.
+int __wrap_mkdir(const char *name, mode_t mode) {
+  return current ? 0 : mkdirat(AT_FDCWD, name, mode);
+}
+
+int __wrap_lstat(const char *name, struct stat *status) {
+  return __wrap_stat(name, status);
+}
+
+int __wrap_unlink(const char *name) {
+  struct written *file = find_written(name);
+  if (!file)
+    return fail(ENOENT);
+  close(g_steal_fd(&file->fd));
+  return 0;
+}
+
+int __wrap_remove(const char *name) {
+  return __wrap_unlink(name);
+}
+
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)

@@ -1,0 +1,148 @@
+#include "daemon/worker/jobs.h"
+
+#include "daemon/worker/bridge/link.h"
+
+int scan_run(struct run *run, GBytes **payload, struct error *err) {
+  struct bridge_inputs inputs;
+  struct symbols symbols;
+  activity_set_module(0);
+  if (run_inputs(run, &inputs, err) < 0 ||
+      bridge_scan(inputs.bitcode[0], run->arena, &symbols, err) < 0)
+    return -1;
+  *payload = record_encode(&symbols_schema, &symbols);
+  return 0;
+}
+
+static int check_run(struct run *run, struct error *err) {
+  struct bridge_inputs inputs;
+  g_autoptr(bridge_t) bridge = NULL;
+  if (run_inputs(run, &inputs, err) < 0 ||
+      run_bridge(run, &(struct side_files){0}, &bridge, err) < 0)
+    return -1;
+  for (uint32_t i = 0; i < run->job->modules.count; i++) {
+    activity_set_module(i);
+    if (bridge_check(bridge, inputs.bitcode[i], err) < 0)
+      return -1;
+  }
+  return 0;
+}
+
+static bool wants_more(const struct run *run) {
+  return run->result.want.blobs.count || run->result.want.names.count;
+}
+
+static int make(struct run *run, GBytes **payload, struct error *err) {
+  static job_fn *const kinds[] = {[JOB_SCAN] = scan_run,
+                                  [JOB_BACKEND] = backend_run,
+                                  [JOB_CODEGEN] = codegen_run};
+  const struct job *job = run->job;
+  int rc = 0;
+  if (job->kind == JOB_PLAN)
+    rc = plan_run(run, err);
+  else if (job->kind == JOB_CHECK)
+    rc = check_run(run, err);
+  else if (job->kind < G_N_ELEMENTS(kinds) && job->modules.count)
+    rc = kinds[job->kind](run, payload, err);
+  else
+    rc = error_set(err, "malformed job");
+  run_collect(run);
+  if (rc == 0 && (run->failed || wants_more(run)))
+    return error_set(err, "LLVM reported errors");
+  return rc;
+}
+
+static struct digest result_key(const struct run *run) {
+  return run->reads.count ? job_key_with_reads(&run->job->key, run->reads.at,
+                                               run->reads.count)
+                          : run->job->key;
+}
+
+static int put(struct run *run, const struct digest *key, struct span payload,
+               const struct product *product, struct error *err) {
+  g_autoptr(GBytes) meta = record_encode(&product_schema, product);
+  return run_put(run, ENTRY_OBJECT, key, payload, span_of_bytes(meta), err);
+}
+
+static int keep(struct run *run, GBytes *payload, struct error *err) {
+  struct digest key = result_key(run);
+  if (put(run, &key, span_of_bytes(payload), &run->product, err) < 0)
+    return -1;
+  if (!run->reads.count)
+    return 0;
+  struct product pointer = {0};
+  FOR_EACH (file, run->reads)
+    list_push(run->arena, pointer.reads, file->name);
+  return put(run, &run->job->key, span_of(NULL, 0), &pointer, err);
+}
+
+// Finds the job's own entry, if it points to no other.
+static bool find_result(struct run *run, const struct digest *key,
+                        struct entry *entry, struct product *product) {
+  struct error ignored;
+  return store_get(run->store, ENTRY_OBJECT, key, entry) &&
+         record_decode(&product_schema, span_of_bytes(entry->meta), run->arena,
+                       product, &ignored) == 0 &&
+         !product->reads.count;
+}
+
+static bool same_outputs(const struct product *a, const struct product *b) {
+  bool same = a->outputs.count == b->outputs.count;
+  for (size_t i = 0; same && i < a->outputs.count; i++)
+    same = span_equal(a->outputs.at[i].data, b->outputs.at[i].data);
+  return same;
+}
+
+// Compiles from the original inputs with every lookup missing, and compares
+// that with what the store holds.
+static int verify(struct run *run, struct error *err) {
+  g_autoptr(GBytes) fresh = NULL;
+  run->use_cache = false;
+  run->product = (struct product){0};
+  run->reads.count = 0;
+  enum rung rung = run->result.rung;
+  if (make(run, &fresh, err) < 0)
+    return -1;
+  run->result.rung = rung;
+  auto_entry entry = {0};
+  struct product stored;
+  struct digest key = result_key(run);
+  if (!find_result(run, &key, &entry, &stored))
+    return keep(run, fresh, err);
+  if (g_bytes_equal(fresh, entry.payload) &&
+      same_outputs(&run->product, &stored))
+    return 0;
+  return error_set(err, "verification failed: the cached object differs from "
+                        "a fresh compile");
+}
+
+static int answer(struct run *run, struct error *err) {
+  const struct job *job = run->job;
+  g_autoptr(GBytes) payload = NULL;
+  if (job->kind == JOB_PLAN || job->kind == JOB_CHECK) {
+    run->use_cache = !job->verify;
+    return make(run, &payload, err);
+  }
+  // Another link may have stored the result since the daemon looked.
+  auto_entry entry = {0};
+  struct product stored;
+  if (find_result(run, &job->key, &entry, &stored))
+    run->result.rung = RUNG_BACKEND;
+  else if (job->verify && entry.payload)
+    return verify(run, err); // The entry points to one that may be a hit.
+  else if (make(run, &payload, err) < 0 || keep(run, payload, err) < 0)
+    return -1;
+  return job->verify ? verify(run, err) : 0;
+}
+
+void job_run(struct run *run) {
+  struct error err;
+  struct job_result *result = &run->result;
+  if (answer(run, &err) < 0) {
+    if (result->outcome == OUTCOME_OK)
+      result->outcome = OUTCOME_FAILED;
+    result->reason = arena_text(run->arena, span_of_text(err.text));
+  }
+  result->key = result_key(run);
+  if (result->outcome != OUTCOME_OK || run->job->kind == JOB_PLAN)
+    result->product = run->product;
+}

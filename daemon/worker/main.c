@@ -1,0 +1,134 @@
+// ltod-worker: runs the jobs that its daemon sends, one at a time.
+#include "daemon/worker/files.h"
+#include "daemon/worker/jobs.h"
+#include "proto/base/io.h"
+
+#include <fcntl.h>
+#include <llvm-c/ErrorHandling.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+static struct run *running;
+static uint64_t started_cpu_us;
+
+static uint64_t cpu_us_of(int who) {
+  struct rusage usage;
+  struct timeval sum;
+  getrusage(who, &usage);
+  timeradd(&usage.ru_utime, &usage.ru_stime, &sum);
+  return (uint64_t)((sum.tv_sec * G_USEC_PER_SEC) + sum.tv_usec);
+}
+
+static uint64_t cpu_us(void) {
+  return cpu_us_of(RUSAGE_SELF) + cpu_us_of(RUSAGE_CHILDREN);
+}
+
+// The most memory that this process has held since the last call.
+static uint64_t take_peak_bytes(void) {
+  char status[2048] = "";
+  auto_fd fd = openat(AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
+  auto_fd reset =
+      openat(AT_FDCWD, "/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+  const char *peak =
+      read(fd, status, sizeof status - 1) > 0 ? strstr(status, "VmHWM:") : NULL;
+  io_write_all(reset, span_of_text("5"));
+  return peak ? g_ascii_strtoull(peak + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+static int send_result(struct run *run, struct error *err) {
+  struct job_result *result = &run->result;
+  result->cpu_us = cpu_us() - started_cpu_us;
+  result->peak_bytes = take_peak_bytes();
+  result->written_bytes = store_take_written(run->store);
+  // LLVM may keep what it read for an option until the process ends.
+  result->worker_exits |= run->job->options.llvm_args.count &&
+                          (run->reads.count || result->want.names.count ||
+                           result->want.blobs.count);
+  return frame_send(WORKER_SOCKET_FD, WORKER_RESULT, &job_result_schema, result,
+                    err);
+}
+
+// Ends the job and the process, whose state can no longer be trusted.
+static G_NORETURN void give_up(enum outcome outcome, const char *reason) {
+  struct error err;
+  run_collect(running);
+  running->result.outcome = outcome;
+  running->result.reason = reason;
+  running->result.product.diagnostics = running->product.diagnostics;
+  running->result.worker_exits = true;
+  send_result(running, &err);
+  _exit(EXIT_FAILURE);
+}
+
+static void on_fatal_error(const char *reason) {
+  give_up(OUTCOME_FAILED, reason);
+}
+
+static void start_llvm(const struct options *options) {
+  static bool started;
+  struct error err;
+  if (started)
+    return;
+  started = true;
+  FOR_EACH (arg, options->llvm_args)
+    if (**arg == '@')
+      give_up(OUTCOME_UNSUPPORTED, "LLVM options come from a response file");
+    else if (g_str_has_prefix(*arg + strspn(*arg, "-"), "polly"))
+      give_up(OUTCOME_UNSUPPORTED, "ltod has no Polly");
+  LLVMInstallFatalErrorHandler(on_fatal_error);
+  if (bridge_init(options->llvm_args.at, options->llvm_args.count, &err) < 0)
+    give_up(OUTCOME_FAILED, err.text);
+}
+
+// Returns false when there is nothing more to do.
+static bool serve_one(struct store *store, const struct digest *worker) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct error err;
+  struct frame frame;
+  struct job job;
+  if (frame_receive(WORKER_SOCKET_FD, arena, &frame, &err) < 0 ||
+      record_decode(&job_schema, frame.body, arena, &job, &err) < 0)
+    return false;
+  struct run run = {&job, arena, store, true, *worker};
+  running = &run;
+  started_cpu_us = cpu_us();
+  activity_set_module(NO_INPUT);
+  files_route(&run);
+  start_llvm(&job.options);
+  job_run(&run);
+  files_route(NULL);
+  bool sent = send_result(&run, &err) == 0;
+  running = NULL;
+  return sent && !run.result.worker_exits;
+}
+
+int main(void) {
+  void *shared = mmap(NULL, sizeof *activity, PROT_READ | PROT_WRITE,
+                      MAP_SHARED, WORKER_ACTIVITY_FD, 0);
+  if (shared == MAP_FAILED) {
+    g_printerr("ltod-worker is started by the ltod daemon\n");
+    return EXIT_FAILURE;
+  }
+  activity = shared;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "ltod-worker");
+  (void)signal(SIGXFSZ, SIG_IGN); // The write fails instead.
+
+  struct error err;
+  struct store store = {.place = {"the cache", WORKER_STORE_FD}};
+  struct digest worker;
+  auto_fd self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  if (job_worker_identity(self, &worker, &err) < 0) {
+    g_printerr("%s\n", err.text);
+    return EXIT_FAILURE;
+  }
+  while (serve_one(&store, &worker)) {
+  }
+  return EXIT_SUCCESS;
+}
