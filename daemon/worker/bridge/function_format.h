@@ -44,6 +44,27 @@ private:
   llvm::SmallVector<uint8_t, 0> data_;
 };
 
+[[noreturn]] void malformed_result();
+
+// Reads what Bytes wrote. Reading past the end calls malformed_result.
+class Cursor {
+public:
+  explicit Cursor(span bytes) : at_(bytes.data), end_(at_ + bytes.size) {}
+
+  uint64_t number() {
+    return at_ != end_ && *at_ < 0x80 ? *at_++ : long_number();
+  }
+  // A number of things, each of which takes at least one of the bytes left.
+  size_t count();
+  bool at_end() const { return at_ == end_; }
+  span block();
+  llvm::StringRef text();
+
+private:
+  uint64_t long_number();
+  const uint8_t *at_, *end_;
+};
+
 // The entities of a function, each kind in order of first use.
 struct Entities {
   std::vector<llvm::Type *> types;

@@ -59,6 +59,7 @@ void FunctionWriter::begin_key(Function &function) {
   static const Entities none;
   clear_streams();
   is_key_ = true;
+  calls_itself_ = false;
   entities_ = none; // Copying keeps the capacity.
   references_.clear();
   line_references_.clear();
@@ -93,6 +94,11 @@ void FunctionWriter::begin_result(uint64_t first_new_group) {
   key_entities_ = entities_;
   declared_.clear();
   first_new_group_ = first_new_group;
+}
+
+void FunctionWriter::add_constant(Value *value) {
+  entities_.constants.push_back(value);
+  references_[value] = entities_.constants.size();
 }
 
 std::optional<Encoding> FunctionWriter::finish_result() {
@@ -241,6 +247,7 @@ void FunctionWriter::details(Instruction &instruction) {
 }
 
 void FunctionWriter::call_details(CallBase &call) {
+  calls_itself_ |= call.getCalledOperand() == function_;
   type(body_, call.getFunctionType());
   attributes(body_, call.getAttributes());
   body_.number(call.getNumOperandBundles());

@@ -48,6 +48,8 @@ public:
   // Starts a result, in which the key's entities are known. Atom groups from
   // `first_new_group` on are written relative to it.
   void begin_result(uint64_t first_new_group);
+  // Numbers a constant that the reader's user makes and adds in the same order.
+  void add_constant(llvm::Value *value);
   void add_body(llvm::Function &function);
   // Fails if the body needs an entity that cannot be made from its definition.
   // Afterwards entities() are the key's again.
@@ -57,15 +59,17 @@ public:
   const std::vector<llvm::GlobalValue *> &globals() const { return globals_; }
   unsigned instruction_count() const { return instruction_count_; }
 
-  // The reference to a constant, or zero if it has not been met.
-  unsigned reference_of(const llvm::Value *value) const {
-    return references_.lookup(value);
+  // The reference to a constant, type or node, or zero if it has not been met.
+  unsigned reference_of(const void *entity) const {
+    return references_.lookup(entity);
   }
 
   // Whether all uses so far are plain calls that match the function's type.
   bool only_called(const llvm::Function &function) const {
     return !address_used_.contains(&function);
   }
+
+  bool calls_itself() const { return calls_itself_; }
 
   // Functions outside the key that the last result declares by name.
   const std::vector<llvm::Function *> &declared() const { return declared_; }
@@ -114,6 +118,7 @@ private:
   Bytes definitions_, body_, order_;
   bool is_key_ = true;
   bool failed_ = false;
+  bool calls_itself_ = false;
   unsigned depth_ = 0; // Of nested definitions.
 
   Entities entities_;

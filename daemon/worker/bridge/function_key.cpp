@@ -1,0 +1,241 @@
+// Adds to a function's own encoding what its passes see around it: the globals
+// that it refers to, what GlobalsAA knows of them, and facts of the module.
+#include "daemon/worker/bridge/function_key.h"
+
+#include <llvm/Analysis/GlobalsModRef.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/EHPersonalities.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ValueSymbolTable.h>
+
+using namespace llvm;
+
+namespace ltod {
+namespace {
+
+// Constant tables lead to further tables. Past this many constants for each
+// instruction, describing a function costs more than optimizing it.
+constexpr size_t CONSTANTS_PER_INSTRUCTION = 50;
+constexpr size_t CONSTANTS_PER_FUNCTION = 500;
+
+template <typename Analysis>
+auto *module_result(Function &function, FunctionAnalysisManager &analyses) {
+  return analyses.getResult<ModuleAnalysisManagerFunctionProxy>(function)
+      .getCachedResult<Analysis>(*function.getParent());
+}
+
+} // namespace
+
+FunctionKey::FunctionKey(FunctionWriter &writer, Function &function,
+                         FunctionAnalysisManager &analyses)
+    : writer_(writer), function_(function),
+      library_(analyses.getResult<TargetLibraryAnalysis>(function)),
+      globals_analysis_(module_result<GlobalsAA>(function, analyses)) {
+  auto *profile = module_result<ProfileSummaryAnalysis>(function, analyses);
+  has_profile_ = profile && profile->hasProfileSummary();
+}
+
+std::optional<Encoding> FunctionKey::describe() {
+  // Passes ask whether any function of the module uses guards.
+  if (has_known_allocation() || find("llvm.experimental.guard"))
+    return std::nullopt;
+  tracked_.clear();
+  addressed_.clear();
+  writer_.begin_key(function_);
+  if (!add_globals())
+    return std::nullopt;
+  add_name_order();
+  for (BasicBlock &block : function_)
+    if (block.hasAddressTaken())
+      writer_.facts().number(outside_uses(*BlockAddress::lookup(&block)));
+  if (function_.hasPersonalityFn())
+    writer_.facts().numbers(
+        classifyEHPersonality(function_.getPersonalityFn()));
+  add_module();
+  return writer_.finish_key();
+}
+
+// GlobalsAA remembers the calls that allocate what a tracked pointer holds, and
+// would forget them with the old body.
+bool FunctionKey::has_known_allocation() const {
+  return globals_analysis_ &&
+         any_of(globals_analysis_->AllocsForIndirectGlobals, [&](auto &entry) {
+           const auto *call = dyn_cast<Instruction>(entry.first);
+           return call && call->getFunction() == &function_;
+         });
+}
+
+// Functions come last, as only then is it known which of them are only called.
+bool FunctionKey::add_globals() {
+  Bytes &out = writer_.facts();
+  const std::vector<GlobalValue *> &globals = writer_.globals();
+  size_t limit = CONSTANTS_PER_FUNCTION +
+                 (CONSTANTS_PER_INSTRUCTION * writer_.instruction_count());
+  for (size_t i = 0; i < globals.size(); i++) { // The list grows.
+    GlobalValue *global = globals[i];
+    out.text(needs_name(*global) ? global->getName() : "");
+    if (isa<Function>(global))
+      continue;
+    writer_.add_global(*global);
+    if (writer_.entities().constants.size() > limit)
+      return false;
+    addressed_.push_back(global);
+    bool is_tracked =
+        globals_analysis_ &&
+        globals_analysis_->NonAddressTakenGlobals.contains(global);
+    out.numbers(is_tracked,
+                is_tracked &&
+                    globals_analysis_->IndirectGlobals.contains(global));
+    if (is_tracked)
+      tracked_.push_back(global);
+  }
+  for (size_t i = 0, count = globals.size(); i < count; i++) {
+    auto *function = dyn_cast<Function>(globals[i]);
+    if (!function)
+      continue;
+    // Eliding a coroutine's allocation reads the functions split from it.
+    if (function->isIntrinsic() &&
+        function->getName().starts_with("llvm.coro."))
+      return false;
+    add_function(*function);
+  }
+  return true;
+}
+
+// A callee is declared in one module, imported into the next and defined in the
+// third. Leaving out what a call cannot tell lets all three share results.
+void FunctionKey::add_function(Function &function) {
+  Bytes &out = writer_.facts();
+  bool is_opaque =
+      writer_.only_called(function) && !is_library_name(function.getName());
+  out.number(is_opaque);
+  if (is_opaque) {
+    writer_.attributes(out, function.getAttributes());
+    out.numbers(function.isInterposable(), function.hasExternalWeakLinkage());
+  } else {
+    writer_.add_global(function);
+    addressed_.push_back(&function);
+    out.number(globals_analysis_ &&
+               globals_analysis_->NonAddressTakenGlobals.contains(&function));
+  }
+  if (&function != &function_ || writer_.calls_itself() || !is_opaque)
+    add_effects(out, function);
+}
+
+void FunctionKey::add_effects(Bytes &out, Function &callee) {
+  // A loop that holds the only call to an internal function is not unrolled.
+  out.number(callee.hasInternalLinkage() ? outside_uses(callee) : 2);
+
+  MemoryEffects effects = callee.getMemoryEffects();
+  if (globals_analysis_)
+    effects &= globals_analysis_->getMemoryEffects(&callee);
+  out.number(effects.toIntValue());
+
+  if (tracked_.empty() || globals_analysis_->UnknownFunctionsWithLocalLinkage ||
+      !globals_analysis_->getFunctionInfo(&callee))
+    return out.number(0);
+  // A call without arguments gets the answer for the callee alone.
+  CallInst *probe = CallInst::Create(&callee, ArrayRef<Value *>());
+  AAResults no_others(library_);
+  SimpleAAQueryInfo query(no_others);
+  for (GlobalValue *variable : tracked_) {
+    ModRefInfo access = globals_analysis_->getModRefInfo(
+        probe, MemoryLocation::getBeforeOrAfter(variable), query);
+    out.number(static_cast<unsigned>(access) + 1);
+  }
+  probe->deleteValue();
+}
+
+// Counts live uses outside the function, up to two.
+unsigned FunctionKey::outside_uses(const Constant &constant) const {
+  unsigned count = 0;
+  for (const User *user : constant.users()) {
+    if (const auto *instruction = dyn_cast<Instruction>(user))
+      count += instruction->getFunction() != &function_;
+    else
+      count += isa<GlobalValue>(user) || cast<Constant>(user)->isConstantUsed();
+    if (count == 2)
+      break;
+  }
+  return count;
+}
+
+// Scalar evolution sorts the globals that are not local by name.
+void FunctionKey::add_name_order() {
+  erase_if(addressed_,
+           [](GlobalValue *global) { return global->hasLocalLinkage(); });
+  sort(addressed_, [](GlobalValue *a, GlobalValue *b) {
+    return a->getName() < b->getName();
+  });
+  for (GlobalValue *global : addressed_)
+    writer_.facts().number(writer_.reference_of(global));
+}
+
+void FunctionKey::add_module() {
+  Module &module = *function_.getParent();
+  Bytes &out = writer_.facts();
+  out.text(module.getDataLayoutStr());
+  out.text(module.getTargetTriple().str());
+  out.number(has_profile_);
+  // Each import may repeat a node, and the count of them says nothing.
+  for (const char *name : {"llvm.module.flags", "llvm.errno.tbaa"}) {
+    if (NamedMDNode *list = module.getNamedMetadata(name)) {
+      SmallPtrSet<MDNode *, 16> seen;
+      for (MDNode *node : list->operands())
+        if (seen.insert(node).second)
+          writer_.node(out, node);
+    }
+    out.number(0);
+  }
+}
+
+bool FunctionKey::is_library_name(StringRef name) const {
+  LibFunc known = NotLibFunc;
+  return library_.getLibFunc(name, known);
+}
+
+// Passes know some external names beside the library's, such as stderr. None of
+// them is mangled or promoted.
+bool FunctionKey::needs_name(const GlobalValue &global) const {
+  StringRef name = global.getName();
+  bool is_private = &global == &function_ || global.hasLocalLinkage() ||
+                    name.starts_with("_Z") || name.contains(".llvm.");
+  return !is_private || (isa<Function>(global) && is_library_name(name));
+}
+
+GlobalValue *FunctionKey::find(StringRef name) const {
+  return cast_if_present<GlobalValue>(
+      function_.getParent()->getValueSymbolTable().lookup(name));
+}
+
+// An intrinsic is the same wherever it is declared, but GlobalsAA knows only
+// those that were there when it ran.
+bool FunctionKey::depends_on(StringRef name) const {
+  if (name.starts_with("llvm."))
+    return !tracked_.empty() &&
+           (name.starts_with("llvm.mem") || name.starts_with("llvm.masked"));
+  GlobalValue *global = find(name);
+  return !global || !writer_.reference_of(global) || !needs_name(*global);
+}
+
+void FunctionKey::describe_name(Bytes &out, StringRef name) {
+  GlobalValue *global = find(name);
+  auto *function = dyn_cast_if_present<Function>(global);
+  out.numbers(global != nullptr, function != nullptr);
+  if (!function)
+    return;
+  std::string text;
+  raw_string_ostream stream(text);
+  function->getFunctionType()->print(stream);
+  out.text(text);
+  out.numbers(writer_.reference_of(function), function->getCallingConv(),
+              function->getLinkage(), function->isDeclaration(),
+              function->getAttributes().getNumAttrSets());
+  for (AttributeSet set : function->getAttributes())
+    out.raw(span_of(&writer_.set_digest(set), sizeof(digest)));
+  add_effects(out, *function);
+}
+
+} // namespace ltod

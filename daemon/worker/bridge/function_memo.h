@@ -1,0 +1,57 @@
+// Lets C code stand in for LLVM's pipelines of function passes: it can describe
+// the function, run the passes and record their result, or install a result.
+#pragma once
+
+#include "proto/base/digest.h"
+
+G_BEGIN_DECLS
+
+// One function that is about to go through one pipeline.
+struct bridge_function;
+
+// If the handler neither records nor installs, the passes run when it returns.
+typedef void bridge_function_handler(void *context,
+                                     struct bridge_function *function);
+
+// Calls `handler` for every outermost pipeline that this thread runs, until it
+// is called with NULL. In between, optimize one module, once.
+void bridge_function_intercept(bridge_function_handler *handler, void *context);
+
+struct bridge_pipeline {
+  struct digest text; // Of the passes and their parameters.
+  size_t pass_count;
+};
+
+struct bridge_pipeline
+bridge_function_pipeline(struct bridge_function *function);
+
+// All that the passes can learn about the function and its module, but for the
+// names that they look up. A result resembles `body`, so that makes a good
+// dictionary for it.
+struct bridge_description {
+  struct span context;
+  struct span body;
+  struct span use_order;
+};
+
+// Fails if the function has no description. The calls below need one. `body`
+// lasts until the handler returns, and the rest until the next call.
+bool bridge_function_describe(struct bridge_function *function,
+                              struct bridge_description *out);
+
+// Runs the passes. Returns a result that lasts until the handler returns, and
+// that must be installed. It is empty if the passes did something that a result
+// cannot hold; the function is then as they left it.
+struct span bridge_function_record(struct bridge_function *function);
+
+// Whether the names that were looked up for `result` mean here what they meant
+// there. If not, `meanings` identifies the names and what they mean here.
+bool bridge_function_accepts(struct bridge_function *function,
+                             struct span result, struct digest *meanings);
+
+// Leaves the module the same whether `result` was just recorded or was recorded
+// elsewhere for an equal description and is accepted.
+void bridge_function_install(struct bridge_function *function,
+                             struct span result);
+
+G_END_DECLS

@@ -1,0 +1,100 @@
+// Looks up, records and installs the results of function pipelines.
+#include "daemon/worker/memo/memo.h"
+
+#include "daemon/worker/bridge/function_memo.h"
+#include "daemon/worker/memo/delta.h"
+#include "daemon/worker/memo/scope.h"
+
+// A single pass is about as quick as installing its result.
+#define MIN_PASSES 2
+// How many results one description may have, for modules that declare library
+// functions differently.
+#define MAX_VARIANTS 6
+
+static struct digest first_key(const struct memo *memo,
+                               const struct bridge_pipeline *pipeline,
+                               const struct bridge_description *description) {
+  struct hasher hasher;
+  hasher_init(&hasher, "function");
+  hasher_add_digest(&hasher, &memo->scope);
+  hasher_add_digest(&hasher, &pipeline->text);
+  hasher_add(&hasher, description->context);
+  hasher_add(&hasher, description->body);
+  hasher_add(&hasher, description->use_order);
+  return hasher_finish(&hasher);
+}
+
+static struct digest next_key(const struct digest *key,
+                              const struct digest *meanings) {
+  struct hasher hasher;
+  hasher_init(&hasher, "function variant");
+  hasher_add_digest(&hasher, key);
+  hasher_add_digest(&hasher, meanings);
+  return hasher_finish(&hasher);
+}
+
+// Which names the passes look up is known only once they have run. So a result
+// lists them, and where they mean something else, leads on to another key. On a
+// miss, `key` is where the result belongs.
+static GBytes *find_result(struct memo *memo, struct bridge_function *function,
+                           struct span body, struct digest *key) {
+  for (int tries = 0; tries < MAX_VARIANTS; tries++) {
+    g_autoptr(GBytes) delta = fragments_get(memo->fragments, key);
+    g_autoptr(GBytes) result =
+        delta ? delta_decode(body, span_of_bytes(delta)) : NULL;
+    struct digest meanings;
+    if (!result ||
+        bridge_function_accepts(function, span_of_bytes(result), &meanings))
+      return g_steal_pointer(&result);
+    *key = next_key(key, &meanings);
+  }
+  return NULL;
+}
+
+static void keep_result(struct memo *memo, const struct digest *key,
+                        struct span body, struct span result) {
+  g_autoptr(GBytes) delta = memo->fragments ? delta_encode(body, result) : NULL;
+  if (delta)
+    fragments_put(memo->fragments, key, span_of_bytes(delta));
+}
+
+// A miss installs its own result, so it leaves what a hit leaves.
+static void on_function(void *context, struct bridge_function *function) {
+  struct memo *memo = context;
+  struct bridge_pipeline pipeline = bridge_function_pipeline(function);
+  if (pipeline.pass_count < MIN_PASSES)
+    return;
+  struct bridge_description description;
+  if (!bridge_function_describe(function, &description)) {
+    memo->counts.uncacheable++;
+    return;
+  }
+
+  struct digest key = first_key(memo, &pipeline, &description);
+  g_autoptr(GBytes) found = find_result(memo, function, description.body, &key);
+  struct span result =
+      found ? span_of_bytes(found) : bridge_function_record(function);
+  if (!result.size) {
+    memo->counts.uncacheable++;
+    return;
+  }
+  if (found) {
+    memo->counts.hits++;
+  } else {
+    memo->counts.misses++;
+    keep_result(memo, &key, description.body, result);
+  }
+  bridge_function_install(function, result);
+}
+
+void memo_begin(struct memo *memo, struct fragments *fragments,
+                const struct digest *worker, const struct options *options) {
+  *memo = (struct memo){.fragments = fragments,
+                        .scope = memo_scope_digest(worker, options)};
+  if (memo_scope_allows(options))
+    bridge_function_intercept(on_function, memo);
+}
+
+void memo_end(void) {
+  bridge_function_intercept(NULL, NULL);
+}

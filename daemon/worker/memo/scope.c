@@ -1,0 +1,74 @@
+// The options under which functions are reused.
+#include "daemon/worker/memo/scope.h"
+
+// Beginnings of LLVM options that tune the thin link, a module pass, a cost or
+// the code generator. None adds a function pass or makes one print.
+static const char *const harmless_prefixes[] = {
+    "crel",
+    "data-sections",
+    "debugger-tune",
+    "emulated-tls",
+    "enable-ext-tsp",
+    "enable-fs-discriminator",
+    "enable-machine-outliner",
+    "enable-split-machine-functions",
+    "enable-tlsdesc",
+    "function-sections",
+    "generate-arange-section",
+    "hot-cold-split",
+    "hotcoldsplit-",
+    "import-",
+    "inline-threshold",
+    "mattr",
+    "mcpu",
+    "mfs-",
+    "salvage-",
+    "sample-profile-",
+    "split-machine-functions",
+    "stack-size-section",
+    "unroll-threshold",
+};
+
+static bool is_harmless(const char *argument) {
+  const char *name = argument + strspn(argument, "-");
+  for (size_t i = 0; i < G_N_ELEMENTS(harmless_prefixes); i++)
+    if (g_str_has_prefix(name, harmless_prefixes[i]))
+      return true;
+  return false;
+}
+
+static bool is_given(const char *text) {
+  return text && *text;
+}
+
+bool memo_scope_allows(const struct options *options) {
+  for (size_t i = 0; i < options->llvm_args.count; i++)
+    if (!is_harmless(options->llvm_args.at[i]))
+      return false;
+  return !options_inspect(options) && !options->debug_pass_manager &&
+         !options->remarks.with_hotness && !is_given(options->remarks.file) &&
+         !is_given(options->pass_pipeline) &&
+         !is_given(options->alias_pipeline);
+}
+
+// Module passes read profiles and leave what they found in the IR.
+static void keep_presence(struct digest *file) {
+  *file = (struct digest){{digest_is_set(file)}};
+}
+
+struct digest memo_scope_digest(const struct digest *worker,
+                                const struct options *options) {
+  struct options seen = *options;
+  keep_presence(&seen.sample_profile);
+  keep_presence(&seen.profile_remapping);
+  keep_presence(&seen.cs_profile);
+  keep_presence(&seen.block_sections_list);
+  seen.dwo_dir = NULL; // It is named after the program being linked.
+  seen.cs_profile_output = NULL;
+
+  struct hasher hasher;
+  hasher_init(&hasher, "optimized functions");
+  hasher_add_digest(&hasher, worker);
+  record_hash(&options_schema, &seen, &hasher);
+  return hasher_finish(&hasher);
+}
