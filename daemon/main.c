@@ -84,13 +84,17 @@ static int start_private(struct launch *launch, struct server *server,
 static int start_shared(struct launch *launch, struct server *server,
                         struct error *err) {
   const char *dir = launch->settings.of[SETTING_DIR].text;
-  if (server_init(server, uv_default_loop(), &launch->settings,
+  // A daemon that a link starts never listens on a network.
+  bool shares =
+      launch->ready_fd < 0 && settings_has(&launch->settings, SETTING_LISTEN);
+  if ((shares && listener_check(&launch->settings, err) < 0) ||
+      server_init(server, uv_default_loop(), &launch->settings,
                   &launch->link_defaults, dir, err) < 0)
     return -1;
   int rc = server_listen(server, err);
   if (rc == SERVER_ALREADY_RUNS && launch->ready_fd < 0)
     return error_set(err, "a daemon already serves %s", dir);
-  return rc;
+  return rc == 0 && shares ? server_share(server, err) : rc;
 }
 
 // Tells the starter why there is no daemon.
@@ -131,5 +135,5 @@ int main(int argc, char **argv) {
   }
   if (launch.private_dir)
     nftw(launch.private_dir, remove_file, 8, FTW_DEPTH | FTW_PHYS);
-  return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+  return rc < 0 || server.network.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

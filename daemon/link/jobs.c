@@ -19,6 +19,33 @@ struct errand {
 static void on_job_done(void *context, const struct job_result *result,
                         const struct job_trace *trace);
 
+static void on_farm_trouble(void *owner, const char *reason) {
+  struct link *link = owner;
+  if (!link->settings.of[SETTING_FALLBACK].number) {
+    link_fail(link, OUTCOME_FAILED, "the farm failed, and fallback is off: %s",
+              reason);
+    return;
+  }
+  g_autofree char *text =
+      g_strdup_printf("the farm failed, so its work runs here: %s", reason);
+  link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
+            &(struct diagnostic){SEVERITY_WARNING, text});
+}
+
+static void dispatch(struct errand *errand) {
+  struct link *link = errand->link;
+  const struct job *job = errand->job;
+  if (!settings_has(&link->settings, SETTING_REMOTE) ||
+      (job->kind != JOB_BACKEND && job->kind != JOB_CODEGEN)) {
+    sched_submit(&link->group, job, errand->cost, on_job_done, errand);
+    return;
+  }
+  if (!link->offload)
+    link->offload = offload_open(&link->services->agents, &link->settings,
+                                 &link->group, &link->farm, on_farm_trouble);
+  offload_submit(link->offload, job, errand->cost, on_job_done, errand);
+}
+
 static void submit(void *context) {
   struct errand *errand = context;
   struct link *link = errand->link;
@@ -30,7 +57,7 @@ static void submit(void *context) {
     link_fail(link, OUTCOME_FAILED, "a job still lacks files after %d runs",
               MAX_RUNS);
   else
-    sched_submit(&link->group, job, errand->cost, on_job_done, errand);
+    dispatch(errand);
 }
 
 // The user's name for the input that a job was reading or making.

@@ -129,6 +129,7 @@ static void finish(struct link *link, const struct done *done) {
   if (done)
     link_send(link, MESSAGE_DONE, &done_schema, done);
   link->finished = true;
+  g_clear_pointer(&link->offload, offload_close);
   group_close(&link->group);
   g_queue_remove(&link->services->links, link);
 }

@@ -6,6 +6,7 @@
 //   supply.c   fetches blobs and files from the client
 #pragma once
 
+#include "daemon/farm/offload/offload.h"
 #include "daemon/loop/background.h"
 #include "daemon/sched/sched.h"
 #include "daemon/store/keeper.h"
@@ -19,6 +20,7 @@ struct services {
   struct costs *costs;
   struct worker_program program;
   struct sched sched;
+  struct agents agents;
   struct settings link_defaults;
   GQueue links; // Those that have not finished.
 };
@@ -53,6 +55,8 @@ struct link {
   struct link_request request;
   struct settings settings;
   struct group group;
+  struct offload *offload; // NULL until a job may go to a farm.
+  struct farm_counts farm;
   struct supply supply;
   LIST(struct digest) pins;
   bool is_scan;

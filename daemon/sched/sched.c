@@ -255,8 +255,9 @@ static struct digest identity_of(const struct job *job) {
   return hasher_finish(&hasher);
 }
 
-void sched_submit(struct group *group, const struct job *job, struct cost cost,
-                  job_done_fn *done, void *context) {
+struct ticket *sched_submit(struct group *group, const struct job *job,
+                            struct cost cost, job_done_fn *done,
+                            void *context) {
   struct sched *sched = group->sched;
   struct digest identity = identity_of(job);
   struct task *task = g_hash_table_lookup(sched->tasks, &identity);
@@ -276,6 +277,26 @@ void sched_submit(struct group *group, const struct job *job, struct cost cost,
   if (!task->worker)
     enqueue(ticket);
   kick(sched);
+  return ticket;
+}
+
+void sched_cancel(struct ticket *ticket) {
+  struct group *group = ticket->group;
+  struct sched *sched = group->sched;
+  struct task *task = ticket->task;
+  ticket_free(ticket);
+  if (task->charged == group) {
+    group->running -= task->cores;
+    task->charged = NULL;
+  }
+  // A task that is not in the table is handing out its result.
+  if (task->tickets.length || g_hash_table_lookup(sched->tasks, task) != task)
+    return;
+  if (task->worker)
+    worker_kill(task->worker);
+  release(sched, task);
+  g_hash_table_steal(sched->tasks, task);
+  task_free(task);
 }
 
 void group_open(struct group *group, struct sched *sched) {
@@ -294,21 +315,8 @@ void group_close(struct group *group) {
   struct sched *sched = group->sched;
   if (!group->queue)
     return;
-  for (struct ticket *ticket; (ticket = g_queue_peek_head(&group->tickets));) {
-    struct task *task = ticket->task;
-    ticket_free(ticket);
-    if (task->charged == group)
-      task->charged = NULL;
-    // A task that is not in the table is handing out its result.
-    if (task->tickets.length || g_hash_table_lookup(sched->tasks, task) != task)
-      continue;
-    if (task->worker)
-      worker_kill(task->worker);
-    release(sched, task);
-    g_hash_table_steal(sched->tasks, task);
-    task_free(task);
-  }
-  group->running = 0;
+  while (group->tickets.length)
+    sched_cancel(g_queue_peek_head(&group->tickets));
   g_queue_remove(&sched->groups, group);
   g_clear_pointer(&group->queue, g_sequence_free);
 }

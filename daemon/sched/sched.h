@@ -13,6 +13,7 @@ struct job_trace {
   uint32_t module; // The worker's activity when the job ended.
   bool crashed;
   bool shared; // Another link's request started it.
+  bool remote; // A farm ran it, or had its result.
 };
 
 // Never called from within sched_submit. The arguments are borrowed.
@@ -84,5 +85,9 @@ void group_set_limit(struct group *group, uint32_t limit);
 void group_close(struct group *group);
 
 // Copies `job`. A job whose key is set runs once for all who submit it.
-void sched_submit(struct group *group, const struct job *job, struct cost cost,
-                  job_done_fn *done, void *context);
+struct ticket *sched_submit(struct group *group, const struct job *job,
+                            struct cost cost, job_done_fn *done, void *context);
+
+// Drops a ticket whose `done` has not been called, and stops its job unless
+// another ticket waits for that.
+void sched_cancel(struct ticket *ticket);

@@ -1,5 +1,7 @@
 #include "daemon/sched/worker.h"
 
+#include "daemon/loop/child.h"
+#include "daemon/remote/confine.h"
 #include "proto/base/io.h"
 #include "proto/base/limits.h"
 #include "proto/base/place.h"
@@ -73,41 +75,21 @@ static void on_frame(void *owner, const struct frame *frame) {
   }
 }
 
-// Nothing of the daemon's environment that LLVM could read reaches a worker.
-static GStrv worker_environment(void) {
-  static const char *const kept[] = {"LD_LIBRARY_PATH=", "MIMALLOC_",
-                                     "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  for (char **variable = environ; *variable; variable++)
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-      if (g_str_has_prefix(*variable, kept[i]))
-        g_strv_builder_add(builder, *variable);
-  return g_strv_builder_end(builder);
-}
-
 static int spawn(uv_loop_t *loop, struct worker *worker,
                  const struct worker_program *program, int socket_fd,
                  int activity_fd) {
-  int fds[] = {[STDOUT_FILENO] = worker->printed_fd,
+  int fds[] = {[STDIN_FILENO] = -1,
+               [STDOUT_FILENO] = worker->printed_fd,
                [STDERR_FILENO] = worker->printed_fd,
                [WORKER_SOCKET_FD] = socket_fd,
                [WORKER_ACTIVITY_FD] = activity_fd,
                [WORKER_STORE_FD] = program->store_fd,
                [PROGRAM_FD] = program->fd};
-  uv_stdio_container_t stdio[G_N_ELEMENTS(fds)] = {{UV_IGNORE}};
-  for (size_t i = STDOUT_FILENO; i < G_N_ELEMENTS(fds); i++)
-    stdio[i] = (uv_stdio_container_t){UV_INHERIT_FD, {.fd = fds[i]}};
   g_autofree char *file = g_strdup_printf("/proc/self/fd/%d", PROGRAM_FD);
-  g_auto(GStrv) environment = worker_environment();
-  uv_process_options_t options = {.exit_cb = on_process_exit,
-                                  .file = file,
-                                  .args = (char *[]){"ltod-worker", NULL},
-                                  .env = environment,
-                                  .cwd = "/",
-                                  .stdio_count = G_N_ELEMENTS(stdio),
-                                  .stdio = stdio};
+  char *args[] = {"ltod-worker", program->confined ? CONFINE_FLAG : NULL, NULL};
   worker->process.data = worker;
-  return uv_spawn(loop, &worker->process, &options);
+  return child_spawn(loop, &worker->process, file, args, fds, G_N_ELEMENTS(fds),
+                     on_process_exit);
 }
 
 int worker_start(uv_loop_t *loop, const struct worker_program *program,

@@ -18,6 +18,7 @@ struct worker_program {
   int fd; // Held open, so that an upgrade cannot change a daemon's workers.
   struct digest identity;
   int store_fd;
+  bool confined; // As a shared server's workers are.
 };
 
 struct worker {

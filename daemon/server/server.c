@@ -15,6 +15,7 @@ static void close_if_done(struct server *server) {
   if (server->closed || server->listen_fd >= 0 || server->conns.length)
     return;
   server->closed = true;
+  agents_close(&server->services.agents);
   sched_close(&server->services.sched);
   uv_close((uv_handle_t *)&server->tick, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
@@ -48,7 +49,8 @@ static bool is_reachable(const struct server *server) {
 
 void server_retire(struct server *server) {
   if (server->listen_fd >= 0) {
-    if (is_reachable(server))
+    listener_stop(&server->network);
+    if (is_reachable(server) && !server->activated)
       unlinkat(server->services.store.place.fd, "socket", 0);
     close(g_steal_fd(&server->lock_fd));
     accept_all(server); // Those who have connected already.
@@ -100,7 +102,8 @@ static void on_tick(uv_timer_t *tick) {
   uint64_t idle_ms =
       (uint64_t)(g_get_monotonic_time() - server->last_busy_us) / 1000;
   if (!is_reachable(server) ||
-      (timeout_ms && idle_ms >= timeout_ms && !server->conns.length))
+      (timeout_ms && idle_ms >= timeout_ms && !server->conns.length &&
+       !server->network.running))
     server_retire(server);
 }
 
@@ -140,6 +143,8 @@ int server_init(struct server *server, uv_loop_t *loop,
       keeper_new(&services->store, settings->of[SETTING_CACHE_SIZE].number);
   services->costs = costs_load(&services->store);
   sched_init(&services->sched, loop, &services->program, budget_of(settings));
+  services->agents =
+      (struct agents){loop, &services->program, services->store.place.path};
   uv_timer_init(loop, &server->tick);
   server->tick.data = server;
   uv_timer_start(&server->tick, on_tick, TICK_MS, TICK_MS);
@@ -151,6 +156,27 @@ int server_init(struct server *server, uv_loop_t *loop,
   return 0;
 }
 
+// Returns the socket that systemd has passed, or -1.
+static int activated_socket(void) {
+  enum { FIRST_PASSED_FD = 3 };
+  g_autofree char *pid = g_strdup_printf("%d", getpid());
+  return g_strcmp0(g_getenv("LISTEN_PID"), pid) == 0 &&
+                 fcntl(FIRST_PASSED_FD, F_SETFD, FD_CLOEXEC) == 0
+             ? FIRST_PASSED_FD
+             : -1;
+}
+
+static int new_socket(const struct place *place) {
+  // With the lock ours, any socket that is there has lost its daemon.
+  unlinkat(place->fd, "socket", 0);
+  struct sockaddr_un address = place_socket(place);
+  auto_fd fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
+      listen(fd, SOMAXCONN) < 0)
+    return -1;
+  return g_steal_fd(&fd);
+}
+
 int server_listen(struct server *server, struct error *err) {
   const struct place *place = &server->services.store.place;
   auto_fd lock = openat(place->fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -158,13 +184,12 @@ int server_listen(struct server *server, struct error *err) {
     return errno == EWOULDBLOCK
                ? SERVER_ALREADY_RUNS
                : error_errno(err, "cannot lock %s", place->path);
-  // With the lock ours, any socket that is there has lost its daemon.
-  unlinkat(place->fd, "socket", 0);
-  struct sockaddr_un address = place_socket(place);
+  auto_fd fd = activated_socket();
+  server->activated = fd >= 0;
+  if (!server->activated)
+    fd = new_socket(place);
   struct stat status;
-  auto_fd fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
-      listen(fd, SOMAXCONN) < 0 || fstatat(place->fd, "socket", &status, 0) < 0)
+  if (fd < 0 || fstatat(place->fd, "socket", &status, 0) < 0)
     return error_errno(err, "cannot listen on %s/socket", place->path);
   server->socket_inode = status.st_ino;
   server->lock_fd = g_steal_fd(&lock);
@@ -173,6 +198,18 @@ int server_listen(struct server *server, struct error *err) {
   server->listener.data = server;
   uv_poll_start(&server->listener, UV_READABLE, on_connection);
   return 0;
+}
+
+static void on_network_ended(void *server) {
+  server_stop(server);
+}
+
+int server_share(struct server *server, struct error *err) {
+  server->services.program.confined = true;
+  server->network =
+      (struct listener){.on_ended = on_network_ended, .owner = server};
+  return listener_start(&server->network, server->services.loop,
+                        server->settings, err);
 }
 
 void server_fini(struct server *server) {

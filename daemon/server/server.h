@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/link/link.h"
+#include "daemon/remote/listener.h"
 
 struct server {
   struct services services;
@@ -12,7 +13,9 @@ struct server {
   int lock_fd;
   int listen_fd; // -1 once the daemon has retired, and in a private one.
   ino_t socket_inode;
+  bool activated; // The socket is systemd's, and outlives us.
   uv_poll_t listener;
+  struct listener network;
   uv_timer_t tick;
   uv_signal_t signals[3];
   GQueue conns;
@@ -32,6 +35,9 @@ int server_init(struct server *server, uv_loop_t *loop,
 // Takes the cache's lock and listens on its socket, or gives
 // SERVER_ALREADY_RUNS.
 int server_listen(struct server *server, struct error *err);
+
+// Also serves thin clients, as the listen settings say. Call it before any job.
+int server_share(struct server *server, struct error *err);
 
 // Gives up the socket and the lock. The loop ends with the last connection.
 void server_retire(struct server *server);

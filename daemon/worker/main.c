@@ -1,4 +1,7 @@
 // ltod-worker: runs the jobs that its daemon sends, one at a time.
+#include "daemon/farm/parcel.h"
+#include "daemon/remote/confine.h"
+#include "daemon/worker/action.h"
 #include "daemon/worker/files.h"
 #include "daemon/worker/jobs.h"
 #include "proto/base/io.h"
@@ -16,6 +19,9 @@
 
 static struct run *running;
 static uint64_t started_cpu_us;
+static bool on_farm;
+// Opened early, as a confined worker could not.
+static int status_fd, clear_refs_fd;
 
 static uint64_t cpu_us_of(int who) {
   struct rusage usage;
@@ -32,12 +38,10 @@ static uint64_t cpu_us(void) {
 // The most memory that this process has held since the last call.
 static uint64_t take_peak_bytes(void) {
   char status[2048] = "";
-  auto_fd fd = openat(AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-  auto_fd reset =
-      openat(AT_FDCWD, "/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
-  const char *peak =
-      read(fd, status, sizeof status - 1) > 0 ? strstr(status, "VmHWM:") : NULL;
-  io_write_all(reset, span_of_text("5"));
+  const char *peak = pread(status_fd, status, sizeof status - 1, 0) > 0
+                         ? strstr(status, "VmHWM:")
+                         : NULL;
+  io_write_all(clear_refs_fd, span_of_text("5"));
   return peak ? g_ascii_strtoull(peak + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
 }
 
@@ -50,6 +54,8 @@ static int send_result(struct run *run, struct error *err) {
   result->worker_exits |= run->job->options.llvm_args.count &&
                           (run->reads.count || result->want.names.count ||
                            result->want.blobs.count);
+  if (on_farm)
+    action_leave(run);
   return frame_send(WORKER_SOCKET_FD, WORKER_RESULT, &job_result_schema, result,
                     err);
 }
@@ -108,23 +114,38 @@ static bool serve_one(struct store *store, const struct digest *worker) {
   return sent && !run.result.worker_exits;
 }
 
-int main(void) {
+static int join_daemon(struct error *err) {
   void *shared = mmap(NULL, sizeof *activity, PROT_READ | PROT_WRITE,
                       MAP_SHARED, WORKER_ACTIVITY_FD, 0);
-  if (shared == MAP_FAILED) {
-    g_printerr("ltod-worker is started by the ltod daemon\n");
-    return EXIT_FAILURE;
-  }
+  if (shared == MAP_FAILED)
+    return error_set(err, "ltod-worker is started by the ltod daemon");
   activity = shared;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "ltod-worker");
-  (void)signal(SIGXFSZ, SIG_IGN); // The write fails instead.
+  return 0;
+}
 
+static int set_up(char **argv, struct digest *worker, struct error *err) {
+  on_farm = g_strcmp0(argv[1], ACTION_FLAG) == 0;
+  if ((on_farm ? action_enter(err) : join_daemon(err)) < 0)
+    return -1;
+  // On a farm the process is the dynamic loader's, and /proc may be missing.
+  auto_fd self = open(on_farm ? argv[0] : "/proc/self/exe", O_RDONLY);
+  if (job_worker_identity(self, worker, err) < 0)
+    return -1;
+  status_fd = open("/proc/self/status", O_RDONLY);
+  clear_refs_fd = open("/proc/self/clear_refs", O_WRONLY);
+  (void)signal(SIGXFSZ, SIG_IGN); // The write fails instead.
+  return g_strcmp0(argv[1], CONFINE_FLAG) == 0
+             ? confine_process(WORKER_STORE_FD, err)
+             : 0;
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv) {
   struct error err;
   struct store store = {.place = {"the cache", WORKER_STORE_FD}};
   struct digest worker;
-  auto_fd self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-  if (job_worker_identity(self, &worker, &err) < 0) {
+  if (set_up(argv, &worker, &err) < 0) {
     g_printerr("%s\n", err.text);
     return EXIT_FAILURE;
   }

@@ -142,12 +142,15 @@ void tls_pump(SSL *session, int plain) {
   }
 }
 
-void tls_refuse(int plain, const char *reason) {
-  struct error ignored;
-  struct welcome welcome = {.refusal = reason};
-  if (frame_send(plain, MESSAGE_WELCOME, &welcome_schema, &welcome, &ignored))
-    return;
+void tls_drain(int plain) {
   uint8_t discarded[BUFSIZ];
   while (read(plain, discarded, sizeof discarded) > 0) {
   }
+}
+
+void tls_refuse(int plain, const char *reason) {
+  struct error ignored;
+  struct welcome welcome = {.refusal = reason};
+  frame_send(plain, MESSAGE_WELCOME, &welcome_schema, &welcome, &ignored);
+  tls_drain(plain);
 }

@@ -27,6 +27,9 @@ int tls_split_address(const char *address, char **host, char **port,
 // Returns when either has ended and what it sent before that is delivered.
 void tls_pump(SSL *session, int plain);
 
-// Answers a client's greeting with a refusal, then discards what the client has
-// sent ahead, so that it gets as far as reading the reason.
+// Discards what a client sends, so that it gets as far as reading why it is not
+// being served. Returns when the client closes.
+void tls_drain(int plain);
+
+// Answers a client's greeting with a refusal, then drains it.
 void tls_refuse(int plain, const char *reason);

@@ -1,0 +1,119 @@
+// ltod-farm DIR: the daemon's client for one farm. Each request gets a thread,
+// which spends its time waiting for the network.
+#include "daemon/farm/errand.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+// The daemon bounds executions, and these threads bound all other requests.
+enum { CACHE_THREADS = 64 };
+
+// Where requests are taken in and answered.
+struct desk {
+  struct farm farm;
+  bool usable;
+  struct error problem; // Unless it is usable.
+  GThreadPool *executions;
+  GThreadPool *cache_calls;
+  GMutex lock; // For the rest.
+  GHashTable *by_ticket;
+  GMutex sending;
+};
+
+struct pending {
+  struct trip trip;
+  struct farm_request request;
+};
+
+static void serve_request(void *data, void *context) {
+  struct desk *desk = context;
+  struct pending *pending = data;
+  struct farm_reply reply = {pending->request.ticket, FARM_DOWN};
+  if (!desk->usable)
+    reply.reason = desk->problem.text;
+  else if (!trip_is_cancelled(&pending->trip))
+    errand_run(&desk->farm, &pending->trip, &pending->request, &reply);
+  g_mutex_lock(&desk->lock);
+  g_hash_table_remove(desk->by_ticket, &reply.ticket);
+  g_mutex_unlock(&desk->lock);
+  struct error err;
+  g_mutex_lock(&desk->sending);
+  frame_send(FARM_SOCKET_FD, FARM_REPLY, &farm_reply_schema, &reply, &err);
+  g_mutex_unlock(&desk->sending);
+  trip_fini(&pending->trip);
+  g_free(pending);
+}
+
+static void accept_request(struct desk *desk,
+                           const struct farm_request *request) {
+  g_mutex_lock(&desk->lock);
+  struct pending *pending =
+      g_hash_table_lookup(desk->by_ticket, &request->ticket);
+  if (request->verb != FARM_CANCEL) {
+    pending = g_new(struct pending, 1);
+    trip_init(&pending->trip, desk->farm.connection);
+    record_copy(&farm_request_schema, request, pending->trip.arena,
+                &pending->request);
+    g_hash_table_insert(desk->by_ticket, &pending->request.ticket, pending);
+    g_thread_pool_push(request->verb == FARM_EXECUTE ? desk->executions
+                                                     : desk->cache_calls,
+                       pending, NULL);
+  } else if (pending) {
+    trip_cancel(&pending->trip);
+  }
+  g_mutex_unlock(&desk->lock);
+}
+
+static int receive(const struct schema *schema, struct arena *arena,
+                   void *record, struct error *err) {
+  struct frame frame;
+  if (frame_receive(FARM_SOCKET_FD, arena, &frame, err) < 0)
+    return -1;
+  return record_decode(schema, frame.body, arena, record, err);
+}
+
+// What it makes lasts as long as the process.
+static int set_up(struct farm *farm, const char *dir, struct error *err) {
+  static struct settings settings;
+  struct farm_settings sent;
+  settings_init(&settings, arena_new());
+  if (receive(&farm_settings_schema, settings.arena, &sent, err) < 0)
+    return -1;
+  FOR_EACH (assignment, sent.assignments)
+    if (settings_import(&settings, *assignment, err) < 0)
+      return -1;
+  g_autofree char *worker = g_strdup_printf("/proc/self/fd/%d", FARM_WORKER_FD);
+  blob_index_init(&farm->blobs, &farm->store);
+  if (store_open(&farm->store, dir, err) < 0 ||
+      endpoint_init(&farm->endpoint, &settings, err) < 0 ||
+      tool_init(&farm->tool, worker, settings.arena, err) < 0)
+    return -1;
+  farm->connection = connection_new(&settings, err);
+  return farm->connection ? 0 : -1;
+}
+
+int main(int argc, char **argv) {
+  if (argc != 2) {
+    g_printerr("ltod-farm is started by the ltod daemon\n");
+    return EXIT_FAILURE;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  (void)signal(SIGPIPE, SIG_IGN);
+  static struct desk desk;
+  desk.usable = set_up(&desk.farm, argv[1], &desk.problem) == 0;
+  desk.by_ticket = g_hash_table_new(g_int64_hash, g_int64_equal);
+  desk.executions = g_thread_pool_new(serve_request, &desk, -1, false, NULL);
+  desk.cache_calls =
+      g_thread_pool_new(serve_request, &desk, CACHE_THREADS, false, NULL);
+  g_thread_pool_set_max_unused_threads(CACHE_THREADS);
+  for (;;) {
+    g_autoptr(arena_t) arena = arena_new();
+    struct farm_request request;
+    struct error err;
+    if (receive(&farm_request_schema, arena, &request, &err) < 0)
+      _exit(EXIT_SUCCESS); // Other threads may be in the middle of calls.
+    accept_request(&desk, &request);
+  }
+}

@@ -1,0 +1,70 @@
+// What the daemon and ltod-farm say to each other. The daemon sends the
+// settings once, then any number of requests. Each gets one reply, in any
+// order.
+#pragma once
+
+#include "daemon/job/job.h"
+
+enum farm_message {
+  FARM_SETTINGS = 160,
+  FARM_REQUEST,
+  FARM_REPLY,
+};
+
+#define INSTALL_FARM "lib/ltod/ltod-farm"
+
+// The second is the daemon's worker program, which an upgrade cannot change.
+enum { FARM_SOCKET_FD = 3, FARM_WORKER_FD };
+
+// They cross the socket because a command line would show the secrets.
+struct farm_settings {
+  LIST(const char *) assignments;
+};
+
+enum farm_verb {
+  FARM_LOOK_UP, // Asks the action cache.
+  FARM_EXECUTE,
+  FARM_PUBLISH, // Offers the action cache the result that the store holds.
+  FARM_CANCEL, // Hastens the reply to an earlier request, and gets none itself.
+};
+
+struct farm_request {
+  uint64_t ticket;
+  enum farm_verb verb;
+  struct span job;
+  uint64_t expected_ms;
+};
+
+enum farm_answer {
+  // `result` is as from a local worker, and the store has the object.
+  FARM_ANSWERED,
+  FARM_MISSED,
+  // The farm is well, but a local worker must do the job: the farm only caches,
+  // or LLVM has errors to report.
+  FARM_DECLINED,
+  FARM_FAILED, // This job went wrong, in spite of retries.
+  FARM_DOWN,   // Any other job would too.
+};
+
+struct farm_reply {
+  uint64_t ticket;
+  enum farm_answer answer;
+  const char *reason;
+  struct job_result result;
+  bool executed; // Rather than found in the action cache.
+  uint64_t sent_bytes;
+  uint64_t received_bytes;
+};
+
+// What a farm has done for a link, or for many.
+struct farm_counts {
+  uint64_t executed;
+  uint64_t cache_hits;
+  uint64_t races_won; // By local cores.
+  uint64_t failures;
+  uint64_t sent_bytes;
+  uint64_t received_bytes;
+};
+
+extern const struct schema farm_settings_schema, farm_request_schema,
+    farm_reply_schema;

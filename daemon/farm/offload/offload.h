@@ -1,0 +1,30 @@
+// Shares one link's jobs between a farm and the local scheduler.
+//
+// Every job is first looked up in the farm's action cache. Of the misses, small
+// ones stay here, the farm takes the longest, and local cores the shortest.
+// Cores that are then idle race the jobs that the farm is late with. If the
+// farm fails, its jobs come home.
+#pragma once
+
+#include "daemon/farm/offload/agent.h"
+#include "daemon/sched/sched.h"
+
+struct offload;
+
+// Called once at most, when the farm has first failed. It may close the
+// offload.
+typedef void offload_trouble_fn(void *owner, const char *reason);
+
+// Borrows `settings` and `group` until it is closed. Adds to `*counts`.
+struct offload *offload_open(struct agents *agents,
+                             const struct settings *settings,
+                             struct group *group, struct farm_counts *counts,
+                             offload_trouble_fn *on_trouble);
+
+// Like sched_submit, for a job that makes an object. `job` must last until
+// `done` is called.
+void offload_submit(struct offload *offload, const struct job *job,
+                    struct cost cost, job_done_fn *done, void *context);
+
+// Drops all jobs without calling them.
+void offload_close(struct offload *offload);

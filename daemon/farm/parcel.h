@@ -1,0 +1,21 @@
+// The files of an action. Its directory looks like a store that has only the
+// job's blobs, with the job and the worker beside them. It makes one file, the
+// parcel: the job's result and the store entries that hold its object.
+#pragma once
+
+#include "daemon/job/job.h"
+#include "daemon/store/store.h"
+
+#define ACTION_FLAG "--action"
+#define ACTION_JOB "job" // A frame, as a daemon would send it.
+#define ACTION_PARCEL "parcel"
+
+// Takes the entries from `store`. Returns NULL if one is missing.
+GBytes *parcel_pack(struct store *store, const struct digest *job_key,
+                    const struct job_result *result);
+
+// Puts the entries into `store`. Returns -1 if the parcel is malformed or is
+// for another job. If the store fails, the result says so.
+int parcel_unpack(struct store *store, const struct digest *job_key,
+                  struct span data, struct arena *arena,
+                  struct job_result *result, struct error *err);

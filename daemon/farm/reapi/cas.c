@@ -1,0 +1,321 @@
+#include "daemon/farm/reapi/cas.h"
+
+#include "proto/base/io.h"
+#include "proto/base/limits.h"
+
+#include <inttypes.h>
+
+#define CAS REAPI_SERVICE "ContentAddressableStorage/"
+#define BYTE_STREAM "/google.bytestream.ByteStream/"
+
+enum {
+  // Well under gRPC's usual limit, which holds whatever a server advertises.
+  MESSAGE_BYTES = 1 << 20,
+  DIGEST_OVERHEAD_BYTES = 100,
+  DIGESTS_PER_QUESTION = MESSAGE_BYTES / DIGEST_OVERHEAD_BYTES,
+  REMEMBERED_LIMIT = 1 << 18,
+};
+
+struct cas {
+  char *instance;
+  char *prefix; // Of ByteStream's resource names.
+  uint64_t batch_bytes;
+  GMutex lock;
+  GCond settled;
+  GHashTable *present; // Sets of digests.
+  GHashTable *claimed; // Some thread is seeing to these.
+};
+
+struct content content_of(struct span data) {
+  return (struct content){digest_of(data), data.size, data.data};
+}
+
+Reapi__Digest *content_digest(const struct content *content,
+                              struct arena *arena) {
+  Reapi__Digest *digest = arena_alloc(arena, 1, sizeof *digest);
+  struct digest_text hex = digest_hex(&content->hash);
+  reapi__digest__init(digest);
+  digest->hash = arena_text(arena, span_of_text(hex.text));
+  digest->size_bytes = (int64_t)content->size;
+  return digest;
+}
+
+int content_parse(struct trip *trip, const Reapi__Digest *digest,
+                  struct content *out) {
+  *out = (struct content){.size = digest ? (uint64_t)digest->size_bytes : 0};
+  if (!digest || out->size > LIMIT_BLOB_BYTES ||
+      !digest_parse(digest->hash, &out->hash))
+    return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "it sent a malformed digest");
+  return 0;
+}
+
+static GHashTable *digest_set_new(void) {
+  return g_hash_table_new_full(digest_hash, digest_equal, g_free, NULL);
+}
+
+static void digest_set_add(GHashTable *set, const struct digest *digest) {
+  g_hash_table_add(set, g_memdup2(digest, sizeof *digest));
+}
+
+struct cas *cas_new(const char *instance, int64_t batch_limit_bytes) {
+  struct cas *cas = g_new0(struct cas, 1);
+  cas->instance = g_strdup(instance);
+  cas->prefix = g_strconcat(instance, *instance ? "/" : "", NULL);
+  cas->batch_bytes = batch_limit_bytes > 0
+                         ? MIN((uint64_t)batch_limit_bytes, MESSAGE_BYTES)
+                         : MESSAGE_BYTES;
+  g_mutex_init(&cas->lock);
+  g_cond_init(&cas->settled);
+  cas->present = digest_set_new();
+  cas->claimed = digest_set_new();
+  return cas;
+}
+
+void cas_free(struct cas *cas) {
+  if (!cas)
+    return;
+  g_hash_table_unref(cas->present);
+  g_hash_table_unref(cas->claimed);
+  g_cond_clear(&cas->settled);
+  g_mutex_clear(&cas->lock);
+  g_free(cas->instance);
+  g_free(cas->prefix);
+  g_free(cas);
+}
+
+static char *resource_name(const struct cas *cas, struct trip *trip,
+                           const char *folder, const struct content *content) {
+  struct digest_text hex = digest_hex(&content->hash);
+  return arena_printf(trip->arena, "%s%sblobs/%s/%" PRIu64, cas->prefix, folder,
+                      hex.text, content->size);
+}
+
+// Adds to `missing` those of `count` contents that the farm lacks.
+static int find_missing(const struct cas *cas, struct trip *trip,
+                        const struct content *contents, size_t count,
+                        GHashTable *missing) {
+  Reapi__DigestList request = REAPI__DIGEST_LIST__INIT;
+  request.instance_name = cas->instance;
+  request.n_digests = count;
+  request.digests = arena_alloc(trip->arena, count, sizeof(void *));
+  for (size_t i = 0; i < count; i++)
+    request.digests[i] = content_digest(&contents[i], trip->arena);
+  Reapi__DigestList *response = trip_call(
+      trip, CAS "FindMissingBlobs", &request, &reapi__digest_list__descriptor);
+  for (size_t i = 0; response && i < response->n_digests; i++) {
+    struct content content;
+    if (content_parse(trip, response->digests[i], &content) < 0)
+      return -1;
+    digest_set_add(missing, &content.hash);
+  }
+  return response ? 0 : -1;
+}
+
+// The bytes last as long as `arena`.
+static int load(struct trip *trip, const struct content *content,
+                struct arena *arena, struct span *data) {
+  *data = span_of(content->data, content->size);
+  if (content->data || !content->size)
+    return 0;
+  if (!content->path)
+    return trip_fail(trip, GRPC_STATUS_NOT_FOUND, "it lost an action's output");
+  struct error err;
+  GBytes *bytes = io_read_file(content->path, &err);
+  if (!bytes)
+    return trip_fail(trip, GRPC_STATUS_NOT_FOUND, "%s", err.text);
+  *data = arena_take(arena, bytes);
+  if (data->size != content->size)
+    return trip_fail(trip, GRPC_STATUS_NOT_FOUND, "%s changed", content->path);
+  return 0;
+}
+
+static int on_committed(struct trip *trip, struct span response, void *size) {
+  Reapi__WriteResponse *written =
+      trip_unpack(trip, &reapi__write_response__descriptor, response);
+  if (written && (uint64_t)written->committed_size != *(size_t *)size)
+    return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "it kept part of an upload");
+  return written ? 0 : -1;
+}
+
+static int send_stream(const struct cas *cas, struct trip *trip,
+                       const struct content *content) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct span data;
+  if (load(trip, content, arena, &data) < 0)
+    return -1;
+  g_autofree char *uuid = g_uuid_string_random();
+  char *name = resource_name(cas, trip,
+                             arena_printf(arena, "uploads/%s/", uuid), content);
+  LIST(void *) chunks = {0};
+  for (size_t offset = 0; offset < data.size; offset += MESSAGE_BYTES) {
+    Reapi__WriteRequest *chunk = arena_alloc(arena, 1, sizeof *chunk);
+    reapi__write_request__init(chunk);
+    chunk->resource_name = name;
+    chunk->write_offset = (int64_t)offset;
+    chunk->data.data = (uint8_t *)data.data + offset;
+    chunk->data.len = MIN(data.size - offset, MESSAGE_BYTES);
+    chunk->finish_write = offset + chunk->data.len == data.size;
+    list_push(arena, chunks, chunk);
+  }
+  return trip_stream(trip, BYTE_STREAM "Write", chunks.at, chunks.count,
+                     on_committed, &data.size);
+}
+
+// Small blobs that will travel in one message.
+struct batch {
+  struct contents contents;
+  uint64_t bytes;
+};
+
+static int send_batch(const struct cas *cas, struct trip *trip,
+                      struct batch *batch) {
+  g_autoptr(arena_t) arena = arena_new();
+  LIST(Reapi__BlobUpdate *) updates = {0};
+  FOR_EACH (content, batch->contents.items) {
+    struct span data;
+    if (load(trip, content, arena, &data) < 0)
+      return -1;
+    Reapi__BlobUpdate *update = arena_alloc(arena, 1, sizeof *update);
+    reapi__blob_update__init(update);
+    update->digest = content_digest(content, arena);
+    update->data = (ProtobufCBinaryData){data.size, (uint8_t *)data.data};
+    list_push(arena, updates, update);
+  }
+  *batch = (struct batch){0};
+  if (!updates.count)
+    return 0;
+  Reapi__BatchUpdateBlobsRequest request =
+      REAPI__BATCH_UPDATE_BLOBS_REQUEST__INIT;
+  request.instance_name = cas->instance;
+  request.requests = updates.at;
+  request.n_requests = updates.count;
+  Reapi__BatchUpdateBlobsResponse *response =
+      trip_call(trip, CAS "BatchUpdateBlobs", &request,
+                &reapi__batch_update_blobs_response__descriptor);
+  for (size_t i = 0; response && i < response->n_responses; i++) {
+    const Reapi__Status *status = response->responses[i]->status;
+    if (status && status->code)
+      return trip_fail(trip, (grpc_status_code)status->code,
+                       "it refused a blob: %s", status->message);
+  }
+  return response ? 0 : -1;
+}
+
+static int send_missing(const struct cas *cas, struct trip *trip,
+                        const struct contents *contents) {
+  g_autoptr(GHashTable) missing = digest_set_new();
+  for (size_t i = 0; i < contents->items.count; i += DIGESTS_PER_QUESTION)
+    if (find_missing(cas, trip, contents->items.at + i,
+                     MIN(contents->items.count - i, DIGESTS_PER_QUESTION),
+                     missing) < 0)
+      return -1;
+  struct batch batch = {0};
+  FOR_EACH (content, contents->items) {
+    if (!g_hash_table_contains(missing, &content->hash))
+      continue;
+    uint64_t bytes = content->size + DIGEST_OVERHEAD_BYTES;
+    if (content->size && bytes > cas->batch_bytes) {
+      if (send_stream(cas, trip, content) < 0)
+        return -1;
+      continue;
+    }
+    if (batch.bytes + bytes > cas->batch_bytes &&
+        send_batch(cas, trip, &batch) < 0)
+      return -1;
+    list_push(trip->arena, batch.contents.items, *content);
+    batch.bytes += bytes;
+  }
+  return send_batch(cas, trip, &batch);
+}
+
+// Claims the contents that nobody has seen to. While there are none of those
+// but other threads are busy with some, it waits, as they may fail.
+static struct contents claim(struct cas *cas, struct arena *arena,
+                             const struct contents *contents) {
+  struct contents mine = {0};
+  g_mutex_lock(&cas->lock);
+  for (;;) {
+    bool complete = true;
+    FOR_EACH (content, contents->items) {
+      if (g_hash_table_contains(cas->present, &content->hash))
+        continue;
+      complete = false;
+      if (!g_hash_table_contains(cas->claimed, &content->hash)) {
+        digest_set_add(cas->claimed, &content->hash);
+        list_push(arena, mine.items, *content);
+      }
+    }
+    if (complete || mine.items.count)
+      break;
+    g_cond_wait(&cas->settled, &cas->lock);
+  }
+  g_mutex_unlock(&cas->lock);
+  return mine;
+}
+
+static void settle(struct cas *cas, const struct contents *mine, bool sent) {
+  g_mutex_lock(&cas->lock);
+  if (g_hash_table_size(cas->present) > REMEMBERED_LIMIT)
+    g_hash_table_remove_all(cas->present);
+  FOR_EACH (content, mine->items) {
+    g_hash_table_remove(cas->claimed, &content->hash);
+    if (sent)
+      digest_set_add(cas->present, &content->hash);
+  }
+  g_cond_broadcast(&cas->settled);
+  g_mutex_unlock(&cas->lock);
+}
+
+int cas_upload(struct cas *cas, struct trip *trip,
+               const struct contents *contents) {
+  for (;;) {
+    struct contents mine = claim(cas, trip->arena, contents);
+    if (!mine.items.count)
+      return 0;
+    int rc = send_missing(cas, trip, &mine);
+    settle(cas, &mine, rc == 0);
+    if (rc < 0)
+      return -1;
+  }
+}
+
+void cas_doubt(struct cas *cas, const struct contents *contents) {
+  g_mutex_lock(&cas->lock);
+  FOR_EACH (content, contents->items)
+    g_hash_table_remove(cas->present, &content->hash);
+  g_mutex_unlock(&cas->lock);
+}
+
+struct download {
+  GByteArray *bytes;
+  uint64_t size;
+};
+
+static int on_chunk(struct trip *trip, struct span response, void *context) {
+  struct download *download = context;
+  Reapi__ReadResponse *chunk =
+      reapi__read_response__unpack(NULL, response.size, response.data);
+  bool fits = chunk && chunk->data.len <= download->size - download->bytes->len;
+  if (fits)
+    span_append(download->bytes, span_of(chunk->data.data, chunk->data.len));
+  reapi__read_response__free_unpacked(chunk, NULL);
+  return fits ? 0
+              : trip_fail(trip, GRPC_STATUS_DATA_LOSS,
+                          "it sent a blob that does not match its digest");
+}
+
+GBytes *cas_download(const struct cas *cas, struct trip *trip,
+                     const struct content *content) {
+  g_autoptr(GByteArray) bytes = g_byte_array_new();
+  Reapi__ReadRequest request = REAPI__READ_REQUEST__INIT;
+  request.resource_name = resource_name(cas, trip, "", content);
+  if (trip_stream(trip, BYTE_STREAM "Read", (void *[]){&request}, 1, on_chunk,
+                  &(struct download){bytes, content->size}) < 0)
+    return NULL;
+  struct digest actual = digest_of(span_of_array(bytes));
+  if (digest_equal(&actual, &content->hash))
+    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+  trip_fail(trip, GRPC_STATUS_DATA_LOSS,
+            "it sent a blob that does not match its digest");
+  return NULL;
+}

@@ -1,0 +1,48 @@
+// The farm's content-addressed storage. Any thread may use it.
+#pragma once
+
+#include "daemon/farm/reapi/rpc.h"
+#include "proto/base/digest.h"
+
+#include "reapi.pb-c.h"
+
+#define REAPI_SERVICE "/build.bazel.remote.execution.v2."
+
+// Bytes that the farm knows by their SHA-256 and size.
+struct content {
+  struct digest hash;
+  uint64_t size;
+  // Where to get them if the farm lacks them: `data`, or else the file `path`.
+  // An action's output has neither.
+  const uint8_t *data;
+  const char *path;
+};
+
+struct contents {
+  LIST(struct content) items;
+};
+
+struct content content_of(struct span data);
+Reapi__Digest *content_digest(const struct content *content,
+                              struct arena *arena);
+// Fails if the farm has sent a digest that is malformed or over the limit.
+int content_parse(struct trip *trip, const Reapi__Digest *digest,
+                  struct content *out);
+
+struct cas;
+
+// `batch_limit_bytes` is what the server advertises; 0 means no limit.
+struct cas *cas_new(const char *instance, int64_t batch_limit_bytes);
+void cas_free(struct cas *cas); // Accepts NULL.
+
+// Sends those of `contents` that the farm lacks. Each is asked about and sent
+// once, however many threads need it at the same time.
+int cas_upload(struct cas *cas, struct trip *trip,
+               const struct contents *contents);
+
+// Stops assuming that the farm has `contents`, as it may have evicted them.
+void cas_doubt(struct cas *cas, const struct contents *contents);
+
+// Returns the bytes once they are checked against the digest, or NULL.
+GBytes *cas_download(const struct cas *cas, struct trip *trip,
+                     const struct content *content);

@@ -1,0 +1,225 @@
+#include "daemon/farm/reapi/endpoint.h"
+
+enum {
+  DIGEST_FUNCTION_SHA256 = 1,
+  RESUME_LIMIT = 3,
+  STDERR_LIMIT_BYTES = 64 << 10,
+};
+
+int endpoint_init(struct endpoint *endpoint, const struct settings *settings,
+                  struct error *err) {
+  *endpoint =
+      (struct endpoint){(char *)settings->of[SETTING_REMOTE_INSTANCE].text,
+                        REAPI__PLATFORM__INIT};
+  g_mutex_init(&endpoint->lock);
+  struct pairs pairs;
+  if (pairs_parse(settings, SETTING_REMOTE_PLATFORM, &pairs, err) < 0)
+    return -1;
+  LIST(Reapi__Property *) properties = {0};
+  FOR_EACH (pair, pairs.items) {
+    Reapi__Property *property =
+        arena_alloc(settings->arena, 1, sizeof *property);
+    reapi__property__init(property);
+    property->name = pair->name;
+    property->value = pair->value;
+    list_push(settings->arena, properties, property);
+  }
+  endpoint->platform.properties = properties.at;
+  endpoint->platform.n_properties = properties.count;
+  return 0;
+}
+
+void endpoint_fini(struct endpoint *endpoint) {
+  cas_free(endpoint->cas);
+  g_mutex_clear(&endpoint->lock);
+}
+
+static bool knows_sha256(const Reapi__CacheCapabilities *cache) {
+  for (size_t i = 0; cache && i < cache->n_digest_functions; i++)
+    if (cache->digest_functions[i] == DIGEST_FUNCTION_SHA256)
+      return true;
+  return false;
+}
+
+static int ask_capabilities(struct endpoint *endpoint, struct trip *trip) {
+  Reapi__GetCapabilitiesRequest request = REAPI__GET_CAPABILITIES_REQUEST__INIT;
+  request.instance_name = endpoint->instance;
+  Reapi__ServerCapabilities *offer =
+      trip_call(trip, REAPI_SERVICE "Capabilities/GetCapabilities", &request,
+                &reapi__server_capabilities__descriptor);
+  if (!offer)
+    return -1;
+  if (!knows_sha256(offer->cache))
+    return trip_fail(trip, GRPC_STATUS_UNIMPLEMENTED,
+                     "it does not name blobs by SHA-256");
+  endpoint->minor_version =
+      offer->high_api_version ? offer->high_api_version->minor : 0;
+  endpoint->executes = offer->execution && offer->execution->exec_enabled;
+  endpoint->takes_results =
+      offer->cache->action_cache && offer->cache->action_cache->update_enabled;
+  endpoint->cas =
+      cas_new(endpoint->instance, offer->cache->max_batch_total_size_bytes);
+  return 0;
+}
+
+int endpoint_meet(struct endpoint *endpoint, struct trip *trip) {
+  g_mutex_lock(&endpoint->lock);
+  int rc = endpoint->cas ? 0 : ask_capabilities(endpoint, trip);
+  g_mutex_unlock(&endpoint->lock);
+  return rc;
+}
+
+struct action action_make(const struct endpoint *endpoint, struct arena *arena,
+                          char **arguments, struct tree *inputs,
+                          char **outputs) {
+  Reapi__Platform *platform = endpoint->platform.n_properties
+                                  ? (Reapi__Platform *)&endpoint->platform
+                                  : NULL;
+  Reapi__Command command = REAPI__COMMAND__INIT;
+  command.arguments = arguments;
+  command.n_arguments = g_strv_length(arguments);
+  command.platform = platform;
+  if (endpoint->minor_version >= 1) {
+    command.output_paths = outputs;
+    command.n_output_paths = g_strv_length(outputs);
+  } else {
+    command.output_files = outputs;
+    command.n_output_files = g_strv_length(outputs);
+  }
+  struct content root = tree_finish(inputs, arena);
+  struct content encoded = tree_add_message(inputs, arena, &command);
+  Reapi__Action action = REAPI__ACTION__INIT;
+  action.command_digest = content_digest(&encoded, arena);
+  action.input_root_digest = content_digest(&root, arena);
+  action.platform = endpoint->minor_version >= 2 ? platform : NULL;
+  struct content id = tree_add_message(inputs, arena, &action);
+  return (struct action){id, inputs->contents};
+}
+
+int endpoint_look_up(const struct endpoint *endpoint, struct trip *trip,
+                     const struct action *action,
+                     Reapi__ActionResult **result) {
+  Reapi__GetActionResultRequest request =
+      REAPI__GET_ACTION_RESULT_REQUEST__INIT;
+  request.instance_name = endpoint->instance;
+  request.action_digest = content_digest(&action->id, trip->arena);
+  *result = trip_call(trip, REAPI_SERVICE "ActionCache/GetActionResult",
+                      &request, &reapi__action_result__descriptor);
+  if (!*result)
+    return trip->status == GRPC_STATUS_NOT_FOUND ? 0 : -1;
+  if ((*result)->exit_code)
+    *result = NULL;
+  return 0;
+}
+
+static int on_operation(struct trip *trip, struct span response, void *latest) {
+  void *operation = trip_unpack(trip, &reapi__operation__descriptor, response);
+  if (operation)
+    *(void **)latest = operation;
+  return operation ? 0 : -1;
+}
+
+// Follows an operation to its end, across streams that break or end early.
+static Reapi__Operation *run(struct trip *trip,
+                             Reapi__ExecuteRequest *request) {
+  Reapi__Operation *latest = NULL;
+  int rc = trip_stream(trip, REAPI_SERVICE "Execution/Execute",
+                       (void *[]){request}, 1, on_operation, (void *)&latest);
+  for (int i = 0; i < RESUME_LIMIT && latest && !latest->done; i++) {
+    if (rc < 0 && trip->status != GRPC_STATUS_UNAVAILABLE)
+      break;
+    Reapi__WaitExecutionRequest wait = REAPI__WAIT_EXECUTION_REQUEST__INIT;
+    wait.name = latest->name;
+    rc = trip_stream(trip, REAPI_SERVICE "Execution/WaitExecution",
+                     (void *[]){&wait}, 1, on_operation, (void *)&latest);
+  }
+  if (latest && latest->done)
+    return latest;
+  if (rc == 0)
+    trip_fail(trip, GRPC_STATUS_ABORTED, "it left an action unfinished");
+  return NULL;
+}
+
+static int fail_with_stderr(const struct endpoint *endpoint, struct trip *trip,
+                            const Reapi__ActionResult *result) {
+  struct span text = span_of(result->stderr_raw.data, result->stderr_raw.len);
+  struct content content;
+  g_autoptr(GBytes) stored = NULL;
+  if (content_parse(trip, result->stderr_digest, &content) == 0 &&
+      content.size && content.size <= STDERR_LIMIT_BYTES)
+    stored = cas_download(endpoint->cas, trip, &content);
+  if (stored)
+    text = span_of_bytes(stored);
+  return trip_fail(trip, GRPC_STATUS_ABORTED, "an action exited with %d%s%s",
+                   result->exit_code, text.size ? ": " : "",
+                   arena_text(trip->arena, text));
+}
+
+static int check_status(struct trip *trip, const Reapi__Status *status) {
+  if (!status || !status->code)
+    return 0;
+  return trip_fail(trip, (grpc_status_code)status->code,
+                   "an action failed with status %d: %s", status->code,
+                   status->message);
+}
+
+int endpoint_execute(const struct endpoint *endpoint, struct trip *trip,
+                     const struct action *action, bool afresh,
+                     Reapi__ActionResult **result, bool *cached) {
+  Reapi__ExecuteRequest request = REAPI__EXECUTE_REQUEST__INIT;
+  request.instance_name = endpoint->instance;
+  request.skip_cache_lookup = afresh;
+  request.action_digest = content_digest(&action->id, trip->arena);
+  if (cas_upload(endpoint->cas, trip, &action->contents) < 0)
+    return -1;
+  Reapi__Operation *operation = run(trip, &request);
+  if (!operation || check_status(trip, operation->error) < 0)
+    return -1;
+  const Reapi__Any *any = operation->response;
+  Reapi__ExecuteResponse *response = trip_unpack(
+      trip, &reapi__execute_response__descriptor,
+      any ? span_of(any->value.data, any->value.len) : span_of_text(""));
+  if (!response || check_status(trip, response->status) < 0)
+    return -1;
+  if (!response->result)
+    return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "an action has no result");
+  if (response->result->exit_code)
+    return fail_with_stderr(endpoint, trip, response->result);
+  *result = response->result;
+  *cached = response->cached_result;
+  return 0;
+}
+
+int endpoint_publish(const struct endpoint *endpoint, struct trip *trip,
+                     const struct action *action, const char *name,
+                     struct span data) {
+  // Of the action's contents the API asks only for the last two, its command
+  // and itself. So a server that only caches never gets bitcode or the worker.
+  const struct content *end =
+      action->contents.items.at + action->contents.items.count;
+  struct content needed[] = {content_of(data), end[-2], end[-1]};
+  struct contents contents = {{needed, G_N_ELEMENTS(needed)}};
+  cas_doubt(endpoint->cas, &contents);
+  if (cas_upload(endpoint->cas, trip, &contents) < 0)
+    return -1;
+  Reapi__ActionResult result = REAPI__ACTION_RESULT__INIT;
+  result.output_files = (Reapi__Node *[]){node_new(trip->arena, name, needed)};
+  result.n_output_files = 1;
+  Reapi__UpdateActionResultRequest request =
+      REAPI__UPDATE_ACTION_RESULT_REQUEST__INIT;
+  request.instance_name = endpoint->instance;
+  request.action_digest = content_digest(&action->id, trip->arena);
+  request.action_result = &result;
+  return trip_call(trip, REAPI_SERVICE "ActionCache/UpdateActionResult",
+                   &request, &reapi__action_result__descriptor)
+             ? 0
+             : -1;
+}
+
+int result_find_output(struct trip *trip, const Reapi__ActionResult *result,
+                       const char *name, struct content *out) {
+  for (size_t i = 0; i < result->n_output_files; i++)
+    if (strcmp(result->output_files[i]->name, name) == 0)
+      return content_parse(trip, result->output_files[i]->digest, out);
+  return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "an action wrote no %s", name);
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Servers that only cache, read-only use, headers, and racing a straggler.
+# UNSUPPORTED: sanitize
+# shellcheck source=tests/e2e/farm/support/farm.sh
+source "$HERE/support/farm.sh"
+start_farm
+new_program
+LTOD_JOBS=0 LTOD_DIR=$PWD/first expect_quiet_link
+start_proxy
+
+inject cache_only
+LTOD_REMOTE_MODE=read-only LTOD_DIR=$PWD/reader expect_quiet_link
+expect "writes of a reader" "$(grep -Ecv '^Get' calls || true)" 0
+LTOD_DIR=$PWD/writer expect_quiet_link
+expect "results offered" "$(calls UpdateActionResult) $(calls Execute)" "3 0"
+LTOD_REMOTE_MODE=read-only expect_quiet_link
+expect "hits of a reader" "$(counter farm.cache_hits)" 3
+
+inject needs_header
+export LTOD_JOBS=0
+new_program
+LTOD_REMOTE_HEADERS="Authorization=Bearer open-sesame" expect_quiet_link
+expect "executions with the header" "$(calls Execute)" 1
+new_program
+export LTOD_REMOTE_HEADERS="authorization=Bearer wrong-secret"
+expect_one_warning 'who is Bearer \*\*\*\?'
+if grep -ra wrong-secret "$LTOD_DIR" <(ltod config; ltod report --json); then
+  fail "the secret is shown or stored"
+fi
+unset LTOD_REMOTE_HEADERS LTOD_JOBS
+
+# Of three jobs that are worth the trip, the farm gets one and never ends it.
+inject straggler
+for name in a b c; do
+  for i in {1..60}; do
+    echo "int $name$i(int *p, int n) { int s = $i; while (n--) s = s * 3 + p[n]; return s; }"
+  done >$name.c
+done
+thin_cc a.c b.c c.c
+LTOD_JOBS=1 ltod_link -shared a.o b.o c.o -o raced.so
+link_locally -shared a.o b.o c.o -o local.so
+cmp raced.so local.so
+(($(calls Execute) >= 1)) || fail "nothing went to the farm"
+expect "races won" "$(counter farm.races_won)" "$(calls Execute)"
