@@ -1,6 +1,15 @@
 #include "daemon/worker/compile.h"
 
 #include "daemon/worker/jobs.h"
+#include "daemon/worker/memo/memo.h"
+
+static int optimize_module(struct run *run, struct bridge *bridge,
+                           LLVMModuleRef module, struct error *err) {
+  memo_begin(run);
+  int rc = bridge_optimize(bridge, module, err);
+  memo_end();
+  return rc;
+}
 
 static int compile(struct run *run, struct span bitcode, bool optimize,
                    const struct side_files *files, GBytes **object,
@@ -10,7 +19,7 @@ static int compile(struct run *run, struct span bitcode, bool optimize,
   const char *name = run->job->modules.at[0].name;
   if (run_bridge(run, files, &bridge, err) < 0 ||
       bridge_module_parse(bridge, bitcode, name, &module, err) < 0 ||
-      (optimize && bridge_optimize(bridge, module, err) < 0))
+      (optimize && optimize_module(run, bridge, module, err) < 0))
     return -1;
   return bridge_codegen(bridge, module, object, err);
 }

@@ -52,6 +52,13 @@ int run_inputs(struct run *run, struct bridge_inputs *inputs,
                                       : 0;
 }
 
+struct fragments *run_fragments(const struct run *run) {
+  static struct fragments *fragments; // A worker has one store.
+  if (!fragments)
+    fragments = fragments_new(run->store);
+  return run->use_cache ? fragments : NULL;
+}
+
 int run_put(struct run *run, enum entry_kind kind, const struct digest *key,
             struct span payload, struct span meta, struct error *err) {
   if (store_put(run->store, kind, key, payload, meta, err) == 0)

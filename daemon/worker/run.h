@@ -1,7 +1,7 @@
 // One job in a worker: what it may read, and what it has made so far.
 #pragma once
 
-#include "daemon/store/store.h"
+#include "daemon/store/fragments.h"
 #include "daemon/worker/bridge/bridge.h"
 
 struct run {
@@ -34,6 +34,9 @@ GBytes *run_blob(struct run *run, const struct digest *id);
 // Gives the bitcode of all the job's modules, or fails if any is wanted.
 int run_inputs(struct run *run, struct bridge_inputs *inputs,
                struct error *err);
+
+// The Function rung's storage, or NULL if every lookup must miss.
+struct fragments *run_fragments(const struct run *run);
 
 // Writes an entry. A failure is the daemon's fault, not the link's.
 int run_put(struct run *run, enum entry_kind kind, const struct digest *key,

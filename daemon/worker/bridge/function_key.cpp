@@ -50,6 +50,9 @@ std::optional<Encoding> FunctionKey::describe() {
   for (BasicBlock &block : function_)
     if (block.hasAddressTaken())
       writer_.facts().number(outside_uses(*BlockAddress::lookup(&block)));
+  // Only the definition that the program will run may tell what it returns.
+  if (!function_.getReturnType()->isVoidTy())
+    writer_.facts().number(function_.hasExactDefinition());
   if (function_.hasPersonalityFn())
     writer_.facts().numbers(
         classifyEHPersonality(function_.getPersonalityFn()));

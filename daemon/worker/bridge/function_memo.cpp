@@ -158,7 +158,9 @@ bridge_pipeline bridge_function_pipeline(bridge_function *function) {
 bool bridge_function_describe(bridge_function *function,
                               bridge_description *out) {
   Function &target = function->function;
-  if (has_devirtualized_call(target))
+  // A file of remarks must hear from every pass.
+  if (target.getContext().getLLVMRemarkStreamer() ||
+      has_devirtualized_call(target))
     return false;
   forget_analyses(target, function->analyses);
   std::optional<Encoding> key =

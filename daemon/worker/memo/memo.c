@@ -11,6 +11,12 @@
 // functions differently.
 #define MAX_VARIANTS 6
 
+struct memo {
+  struct fragments *fragments;
+  struct digest scope;
+  struct job_result *counts;
+};
+
 static struct digest first_key(const struct memo *memo,
                                const struct bridge_pipeline *pipeline,
                                const struct bridge_description *description) {
@@ -58,41 +64,44 @@ static void keep_result(struct memo *memo, const struct digest *key,
     fragments_put(memo->fragments, key, span_of_bytes(delta));
 }
 
-// A miss installs its own result, so it leaves what a hit leaves.
+// Returns whether the function was found. A miss installs its own result, so it
+// leaves what a hit leaves.
+static bool reuse(struct memo *memo, struct bridge_function *function,
+                  const struct bridge_pipeline *pipeline) {
+  struct bridge_description description;
+  if (!bridge_function_describe(function, &description))
+    return false;
+  struct digest key = first_key(memo, pipeline, &description);
+  g_autoptr(GBytes) found = find_result(memo, function, description.body, &key);
+  struct span result =
+      found ? span_of_bytes(found) : bridge_function_record(function);
+  if (!result.size)
+    return false;
+  if (!found)
+    keep_result(memo, &key, description.body, result);
+  bridge_function_install(function, result);
+  return found != NULL;
+}
+
 static void on_function(void *context, struct bridge_function *function) {
   struct memo *memo = context;
   struct bridge_pipeline pipeline = bridge_function_pipeline(function);
   if (pipeline.pass_count < MIN_PASSES)
     return;
-  struct bridge_description description;
-  if (!bridge_function_describe(function, &description)) {
-    memo->counts.uncacheable++;
-    return;
-  }
-
-  struct digest key = first_key(memo, &pipeline, &description);
-  g_autoptr(GBytes) found = find_result(memo, function, description.body, &key);
-  struct span result =
-      found ? span_of_bytes(found) : bridge_function_record(function);
-  if (!result.size) {
-    memo->counts.uncacheable++;
-    return;
-  }
-  if (found) {
-    memo->counts.hits++;
-  } else {
-    memo->counts.misses++;
-    keep_result(memo, &key, description.body, result);
-  }
-  bridge_function_install(function, result);
+  if (reuse(memo, function, &pipeline))
+    memo->counts->functions_reused++;
+  else
+    memo->counts->functions_optimized++;
 }
 
-void memo_begin(struct memo *memo, struct fragments *fragments,
-                const struct digest *worker, const struct options *options) {
-  *memo = (struct memo){.fragments = fragments,
-                        .scope = memo_scope_digest(worker, options)};
-  if (memo_scope_allows(options))
-    bridge_function_intercept(on_function, memo);
+void memo_begin(struct run *run) {
+  static struct memo memo;
+  const struct options *options = &run->job->options;
+  if (!memo_scope_allows(options))
+    return;
+  memo = (struct memo){run_fragments(run),
+                       memo_scope_digest(&run->worker, options), &run->result};
+  bridge_function_intercept(on_function, &memo);
 }
 
 void memo_end(void) {

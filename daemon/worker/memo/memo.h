@@ -2,29 +2,10 @@
 // made of each function, across modules, links and restarts.
 #pragma once
 
-#include "daemon/store/fragments.h"
-#include "proto/options.h"
+#include "daemon/worker/run.h"
 
-G_BEGIN_DECLS
-
-// Runs of a pipeline on a function.
-struct memo_counts {
-  uint64_t hits;
-  uint64_t misses;
-  uint64_t uncacheable;
-};
-
-struct memo {
-  struct fragments *fragments;
-  struct digest scope;
-  struct memo_counts counts;
-};
-
-// Until memo_end, optimization on this thread goes through `memo`. Optimize one
-// module in between. `worker` identifies this program. With NULL `fragments`
-// every lookup misses, and the module comes out the same.
-void memo_begin(struct memo *memo, struct fragments *fragments,
-                const struct digest *worker, const struct options *options);
+// Until memo_end, optimization on this thread reuses functions and counts them
+// in the run's result. Optimize one module in between. It comes out the same
+// whatever is found.
+void memo_begin(struct run *run);
 void memo_end(void);
-
-G_END_DECLS

@@ -42,11 +42,11 @@ static bool is_given(const char *text) {
 }
 
 bool memo_scope_allows(const struct options *options) {
-  for (size_t i = 0; i < options->llvm_args.count; i++)
-    if (!is_harmless(options->llvm_args.at[i]))
+  FOR_EACH (argument, options->llvm_args)
+    if (!is_harmless(*argument))
       return false;
   return !options_inspect(options) && !options->debug_pass_manager &&
-         !options->remarks.with_hotness && !is_given(options->remarks.file) &&
+
          !is_given(options->pass_pipeline) &&
          !is_given(options->alias_pipeline);
 }
