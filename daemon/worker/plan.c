@@ -143,8 +143,7 @@ static int plan_link(struct planner *planner, struct error *err) {
   struct run *run = planner->run;
   const struct options *options = &run->job->options;
   struct bridge_link *link = &planner->link;
-  link->run_backends = options_inspect(options) ||
-                       has_llvm_option(options, "codegen-data-thinlto-two");
+
   // The remarks of full LTO are one file, so one job must write them all.
   if (!link->run_backends && !*options->remarks.file)
     link->on_full_module = on_full_module;
@@ -201,12 +200,16 @@ static int check_targets(struct run *run, struct bridge_file *const *files,
 int plan_run(struct run *run, struct error *err) {
   const struct job *job = run->job;
   struct bridge_file **files = NULL;
-  if (plan_files_load(run, &files, err) < 0 ||
+  bool run_backends =
+      options_inspect(&job->options) ||
+      has_llvm_option(&job->options, "codegen-data-thinlto-two");
+  if (plan_files_load(run, run_backends, &files, err) < 0 ||
       check_targets(run, files, err) < 0)
     return -1;
   struct planner planner = {.run = run,
                             .link = {.job = job,
                                      .files = files,
+                                     .run_backends = run_backends,
                                      .context = &planner,
                                      .on_read = activity_set_module,
                                      .on_backend = on_backend,

@@ -1,7 +1,7 @@
 #include "daemon/worker/plan_files.h"
 
 struct loaded {
-  struct digest id;
+  struct digest key;
   GBytes *bitcode;
   struct bridge_file *file;
 };
@@ -17,21 +17,49 @@ static GHashTable *new_table(void) {
   return g_hash_table_new_full(digest_hash, digest_equal, loaded_free, NULL);
 }
 
+static struct digest summary_key(const struct run *run,
+                                 const struct digest *id) {
+  struct hasher hasher;
+  hasher_init(&hasher, "summary");
+  hasher_add_digest(&hasher, &run->worker);
+  hasher_add_digest(&hasher, id);
+  return hasher_finish(&hasher);
+}
+
+// Returns the module's summary if it has one, else all of it, or NULL if it is
+// wanted.
+static GBytes *read_summary(struct run *run, const struct digest *id,
+                            const struct digest *key) {
+  auto_entry entry = {0};
+  if (run->use_cache && store_get(run->store, ENTRY_SUMMARY, key, &entry))
+    return g_bytes_ref(entry.payload);
+  g_autoptr(GBytes) module = run_blob(run, id);
+  GBytes *summary = module ? bridge_summarize(span_of_bytes(module)) : NULL;
+  if (!summary)
+    return g_steal_pointer(&module);
+  struct error ignored; // It is quick to make again.
+  store_put(run->store, ENTRY_SUMMARY, key, span_of_bytes(summary),
+            span_of(NULL, 0), &ignored);
+  return summary;
+}
+
 // Leaves `out` NULL if the module is wanted.
-static int load(struct run *run, const struct digest *id, struct loaded **out,
+static int load(struct run *run, const struct digest *id,
+                const struct digest *key, struct loaded **out,
                 struct error *err) {
-  g_autoptr(GBytes) bitcode = run_blob(run, id);
+  g_autoptr(GBytes) bitcode =
+      digest_equal(id, key) ? run_blob(run, id) : read_summary(run, id, key);
   struct bridge_file *file = NULL;
   if (!bitcode)
     return 0;
   if (bridge_file_new(span_of_bytes(bitcode), &file, err) < 0)
     return -1;
   *out = g_new(struct loaded, 1);
-  **out = (struct loaded){*id, g_steal_pointer(&bitcode), file};
+  **out = (struct loaded){*key, g_steal_pointer(&bitcode), file};
   return 0;
 }
 
-int plan_files_load(struct run *run, struct bridge_file ***out,
+int plan_files_load(struct run *run, bool whole, struct bridge_file ***out,
                     struct error *err) {
   static GHashTable *kept;
   g_autoptr(GHashTable) previous = kept ? kept : new_table();
@@ -41,11 +69,12 @@ int plan_files_load(struct run *run, struct bridge_file ***out,
                                             sizeof(struct bridge_file *));
   for (uint32_t i = 0; i < job->modules.count; i++) {
     const struct digest *id = &job->modules.at[i].id;
-    struct loaded *loaded = g_hash_table_lookup(kept, id);
+    struct digest key = whole ? *id : summary_key(run, id);
+    struct loaded *loaded = g_hash_table_lookup(kept, &key);
     activity_set_module(i);
     if (!loaded &&
-        !g_hash_table_steal_extended(previous, id, (void **)&loaded, NULL) &&
-        load(run, id, &loaded, err) < 0)
+        !g_hash_table_steal_extended(previous, &key, (void **)&loaded, NULL) &&
+        load(run, id, &key, &loaded, err) < 0)
       return -1;
     if (loaded) {
       g_hash_table_add(kept, loaded);

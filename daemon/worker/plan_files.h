@@ -6,5 +6,6 @@
 #include "daemon/worker/run.h"
 
 // Gives a file for each of the job's modules. They last until the next call.
-int plan_files_load(struct run *run, struct bridge_file ***out,
+// Unless `whole`, a thin module has only its symbol table and summary.
+int plan_files_load(struct run *run, bool whole, struct bridge_file ***out,
                     struct error *err);

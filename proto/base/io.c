@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -86,4 +87,16 @@ int io_write_file(const char *path, struct span data, struct error *err) {
   if (fd >= 0 && !special)
     unlink(staged);
   return -1;
+}
+
+static int remove_file(const char *path, const struct stat *status, int type,
+                       struct FTW *walk) {
+  (void)status, (void)type, (void)walk;
+  (void)remove(path);
+  return 0;
+}
+
+void io_remove_tree(const char *path) {
+  enum { OPEN_DIRECTORIES = 8 };
+  nftw(path, remove_file, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
 }

@@ -25,4 +25,7 @@ GBytes *io_read_file(const char *path, struct error *err);
 // Replaces `path` atomically, creating its directories if need be.
 int io_write_file(const char *path, struct span data, struct error *err);
 
+// Removes a directory and all in it, following no links.
+void io_remove_tree(const char *path);
+
 G_END_DECLS

@@ -191,8 +191,11 @@ int settings_parse(struct settings *settings, const char *path,
   ini_max_line = ini_initial_alloc = (int)text.size + 3;
   ini_inline_comment_prefixes = ";#";
   struct parse parse = {settings, path, err, false};
+  g_autoptr(GString) lines =
+      g_string_new_len((const char *)text.data, (gssize)text.size);
+  g_string_replace(lines, "\r\n", "\n", 0);
   int line =
-      ini_parse_string(arena_text(settings->arena, text), on_entry, &parse);
+      ini_parse_string(g_strdelimit(lines->str, "\r", '\n'), on_entry, &parse);
   if (parse.failed)
     return error_set(err, "%s (line %d)", err->text, line);
   return line ? error_set(err, "%s: expected 'name = value' (line %d)", path,

@@ -5,9 +5,7 @@
 #include "daemon/worker/bridge/internal.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/LTO/LTO.h>
-#include <llvm/Object/IRObjectFile.h>
 #include <llvm/Support/TimeProfiler.h>
 
 using namespace llvm;
@@ -18,39 +16,6 @@ struct bridge_file {
   struct span bitcode;
   std::unique_ptr<lto::InputFile> input;
 };
-
-int bridge_scan(struct span bitcode, struct arena *arena, struct symbols *out,
-                struct error *err) {
-  auto contents = getBitcodeFileContents({toRef(bitcode), ""});
-  if (!contents)
-    return report(contents.takeError(), err);
-  auto table = irsymtab::readBitcode(*contents);
-  if (!table)
-    return report(table.takeError(), err);
-  bool rebuilt = !table->Symtab.empty();
-  StringRef symbols(table->Symtab.data(), table->Symtab.size());
-  StringRef strings(table->Strtab.data(), table->Strtab.size());
-  *out = {
-      arena_copy(arena, toSpan(rebuilt ? symbols : contents->Symtab)),
-      arena_copy(arena, toSpan(rebuilt ? strings : contents->StrtabForSymtab))};
-  return 0;
-}
-
-int bridge_check(struct bridge *bridge, struct span bitcode,
-                 struct error *err) {
-  auto modules = getBitcodeModuleList({toRef(bitcode), ""});
-  if (!modules)
-    return report(modules.takeError(), err);
-  for (BitcodeModule &each : *modules) {
-    Context context(bridge->config);
-    auto module = each.parseModule(context);
-    if (!module)
-      return report(module.takeError(), err);
-    if (verifyModule(**module))
-      return error_set(err, "its module is not valid");
-  }
-  return 0;
-}
 
 int bridge_file_new(struct span bitcode, struct bridge_file **out,
                     struct error *err) {

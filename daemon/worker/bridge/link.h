@@ -9,6 +9,11 @@ G_BEGIN_DECLS
 int bridge_scan(struct span bitcode, struct arena *arena, struct symbols *out,
                 struct error *err);
 
+// Returns a thin module without its code, data and metadata: the symbol table
+// and the summary, which are all that a thin link reads. Returns NULL for a
+// file of any other kind, or one whose symbol table must be built from its IR.
+GBytes *bridge_summarize(struct span bitcode);
+
 // Reads and verifies every module of a file.
 int bridge_check(struct bridge *bridge, struct span bitcode, struct error *err);
 

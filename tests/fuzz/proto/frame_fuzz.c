@@ -1,0 +1,39 @@
+// Reads any bytes as a frame, as each of the richest records, and as a blob.
+#include "proto/messages.h"
+
+#include <stdlib.h>
+
+// msgpack-c reserves, but does not touch, the room that an array claims. Under
+// a memory cap that fails, and must come back as an error.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((visibility("default"))) const char *
+__asan_default_options(void) {
+  return "max_allocation_size_mb=64:allocator_may_return_null=1";
+}
+
+// What decodes must encode to something that decodes to the same.
+static void decode(const struct schema *schema, struct span body) {
+  g_autoptr(arena_t) arena = arena_new();
+  void *record = arena_alloc(arena, 1, schema->size);
+  void *copy = arena_alloc(arena, 1, schema->size);
+  struct error err;
+  if (record_decode(schema, body, arena, record, &err) < 0)
+    return;
+  record_copy(schema, record, arena, copy);
+  g_autoptr(GBytes) first = record_encode(schema, record);
+  g_autoptr(GBytes) second = record_encode(schema, copy);
+  if (!g_bytes_equal(first, second))
+    abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct frame frame;
+  struct error err;
+  if (size >= FRAME_HEADER_BYTES &&
+      frame_parse_header(data, size - FRAME_HEADER_BYTES, &frame, &err) == 0)
+    decode(&hello_schema, frame.body);
+  decode(&link_request_schema, span_of(data, size));
+  decode(&done_schema, span_of(data, size));
+  g_bytes_unref(blob_decompress(span_of(data, size), &err));
+  return 0;
+}
