@@ -1,7 +1,7 @@
 #include "daemon/job/job.h"
 
-static SCHEMA(job_module, FIELD(job_module, name), FIELD(job_module, id),
-              FIELD(job_module, hash), FIELD(job_module, resolutions));
+SCHEMA(job_module, FIELD(job_module, name), FIELD(job_module, id),
+       FIELD(job_module, hash), FIELD(job_module, resolutions));
 static SCHEMA(brief, FIELD(brief, facts), FIELD(brief, index),
               FIELD(brief, index_flags), FIELD(brief, block_count),
               FIELD(brief, needs_index), FIELD(brief, own_fact_bytes));
@@ -20,6 +20,8 @@ SCHEMA(plan, CHILD_LIST(plan, objects, planned));
 static SCHEMA(job_output, FIELD(job_output, name), FIELD(job_output, data));
 SCHEMA(product, CHILD_LIST(product, diagnostics, diagnostic),
        CHILD_LIST(product, outputs, job_output), FIELD_LIST(product, reads));
+static SCHEMA(changed_import, FIELD(changed_import, source),
+              FIELD(changed_import, function), FIELD(changed_import, change));
 SCHEMA(job_result, FIELD(job_result, outcome), FIELD(job_result, reason),
        CHILD(job_result, want, want), FIELD(job_result, key),
        CHILD(job_result, product, product), CHILD(job_result, plan, plan),
@@ -27,7 +29,9 @@ SCHEMA(job_result, FIELD(job_result, outcome), FIELD(job_result, reason),
        FIELD(job_result, cpu_us), FIELD(job_result, peak_bytes),
        FIELD(job_result, written_bytes), FIELD(job_result, functions_reused),
        FIELD(job_result, functions_optimized), FIELD(job_result, code_reused),
-       FIELD(job_result, code_compiled), FIELD(job_result, code_obstacle));
+       FIELD(job_result, code_compiled), FIELD(job_result, code_obstacle),
+       FIELD(job_result, skipped_import),
+       CHILD_LIST(job_result, changed_imports, changed_import));
 SCHEMA(symbols, FIELD(symbols, symbol_table), FIELD(symbols, string_table));
 
 void job_set_keys(struct job *job, const struct digest *worker) {

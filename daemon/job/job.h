@@ -99,6 +99,17 @@ struct product {
 // The first rung that had the answer.
 enum rung { RUNG_NONE, RUNG_LINK, RUNG_BACKEND, RUNG_MODULE };
 
+enum import_change { IMPORT_CHANGED, IMPORT_ADDED, IMPORT_REMOVED };
+
+// How what a backend imports differs from the last job of the same shape.
+struct changed_import {
+  const char *source;
+  // A symbol. It is empty if no function's instructions differ, but a variable,
+  // a declaration, a type or the debug info does.
+  const char *function;
+  enum import_change change;
+};
+
 struct job_result {
   enum outcome outcome;
   const char *reason;
@@ -121,6 +132,10 @@ struct job_result {
   uint32_t code_reused;
   uint32_t code_compiled;
   const char *code_obstacle; // Why the module's code cannot be reused, if so.
+  // The Module rung: a hit that needed no import, and why there was no hit. The
+  // list is of the first source that differs, and may be empty if many do.
+  bool skipped_import;
+  LIST(struct changed_import) changed_imports;
 };
 
 // The payload of a scan's entry.
@@ -135,8 +150,8 @@ struct activity {
   uint32_t module; // The job's module that is being read, or NO_INPUT.
 };
 
-extern const struct schema job_schema, plan_schema, product_schema,
-    job_result_schema, symbols_schema;
+extern const struct schema job_schema, job_module_schema, plan_schema,
+    product_schema, job_result_schema, symbols_schema;
 
 // Sets `key` and `shape` from the rest of `job`.
 void job_set_keys(struct job *job, const struct digest *worker);
