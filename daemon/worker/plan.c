@@ -1,5 +1,6 @@
 // Plans a link: runs the thin link, and turns its decisions into keyed jobs.
 #include "daemon/worker/jobs.h"
+#include "daemon/worker/memo/memo.h"
 #include "daemon/worker/plan_files.h"
 
 #define FULL_MODULE_NAME "ld-temp.o" // As LLVM calls it.
@@ -159,7 +160,10 @@ static int plan_link(struct planner *planner, struct error *err) {
   g_autoptr(bridge_t) bridge = NULL;
   if (run_bridge(run, &(struct side_files){0}, &bridge, err) < 0)
     return -1;
-  return bridge_link(bridge, link, err);
+  memo_begin(run);
+  int rc = bridge_link(bridge, link, err);
+  memo_end();
+  return rc;
 }
 
 static int plan_shard(struct planner *planner, uint32_t task,
