@@ -9,7 +9,7 @@ target_link_libraries(loop PUBLIC proto PkgConfig::UV)
 
 ltod_sources(sources history link sched server)
 add_library(daemon STATIC ${sources})
-target_link_libraries(daemon PUBLIC job loop store)
+target_link_libraries(daemon PUBLIC job loop store PRIVATE supc++)
 
 add_executable(ltod-daemon main.c)
 target_link_libraries(ltod-daemon PRIVATE daemon)

@@ -169,6 +169,7 @@ enum query_kind {
   QUERY_CACHE_VERIFY,
   QUERY_CACHE_PRUNE,
   QUERY_CACHE_CLEAR,
+  QUERY_FLUSH, // A status, once the history has every link that has ended.
 };
 
 struct query {

@@ -14,7 +14,7 @@ static void link_clear(void *data) {
   arena_free(link->arena);
 }
 
-static void link_unref(struct link *link) {
+static void link_unref(void *link) {
   g_rc_box_release_full(link, link_clear);
 }
 
@@ -132,6 +132,12 @@ static void finish(struct link *link, const struct done *done) {
   g_clear_pointer(&link->offload, offload_close);
   group_close(&link->group);
   g_queue_remove(&link->services->links, link);
+  link->counters.cancelled_links = !done && !link->is_scan;
+  link->counters.failed_links =
+      done && done->outcome != OUTCOME_OK && !link->is_scan;
+  if (!link->is_scan || link->counters.uploads)
+    serial_push(link->services->loop, &link->services->writes, chronicle_write,
+                link_unref, g_rc_box_acquire(link));
 }
 
 void link_fail(struct link *link, enum outcome outcome, const char *format,
@@ -433,6 +439,10 @@ int link_receive(struct link *link, const struct frame *frame,
   struct slots slots;
   if (link->finished)
     return 0; // The client sent it before it saw our reply.
+  if (frame->type == MESSAGE_BLOB) {
+    link->counters.uploads++;
+    link->counters.uploaded_bytes += frame->body.size;
+  }
   if (frame->type != MESSAGE_SLOTS)
     return supply_receive(link, frame, err);
   if (record_decode(&slots_schema, frame->body, link->arena, &slots, err) < 0)

@@ -4,10 +4,12 @@
 //   objects.c  gets each object from the store or from a job
 //   jobs.c     runs a job for the link, and reports its failure
 //   supply.c   fetches blobs and files from the client
+//   chronicle.c  writes the counters and the history
 #pragma once
 
 #include "daemon/farm/offload/offload.h"
-#include "daemon/loop/background.h"
+#include "daemon/history/ledger.h"
+#include "daemon/loop/serial.h"
 #include "daemon/sched/sched.h"
 #include "daemon/store/keeper.h"
 #include "proto/base/settings.h"
@@ -22,7 +24,8 @@ struct services {
   struct sched sched;
   struct agents agents;
   struct settings link_defaults;
-  GQueue links; // Those that have not finished.
+  GQueue links;  // Those that have not finished.
+  GQueue writes; // To the history, for serial_push.
 };
 
 // One object that the link needs.
@@ -57,6 +60,7 @@ struct link {
   struct group group;
   struct offload *offload; // NULL until a job may go to a farm.
   struct farm_counts farm;
+  struct counters counters; // Only those that its items do not show.
   struct supply supply;
   LIST(struct digest) pins;
   bool is_scan;
@@ -113,6 +117,9 @@ void link_on_objects(struct link *link);
 // arena. `input` is the link's input that the job is for, or NO_INPUT.
 void jobs_run(struct link *link, struct job *job, uint32_t input,
               struct cost cost, job_done_fn *done, void *context);
+
+// Adds a finished link, the context, to the counters and the history.
+background_fn chronicle_write;
 
 void supply_init(struct supply *supply);
 void supply_fini(struct supply *supply);

@@ -1,13 +1,14 @@
 // Answers the questions and commands of `ltod`.
 #include "daemon/server/server.h"
 
-struct sweeping {
-  struct keeper *keeper;
-  enum sweep_kind kind;
-  struct sweep result;
+// A query that is answered after some work in the background.
+struct pending {
+  struct server *server;
+  enum query_kind kind;
   struct channel *const *client;
   background_fn *done;
   void *context;
+  struct sweep swept;
 };
 
 static void send_answer(struct channel *client, const struct schema *schema,
@@ -37,22 +38,28 @@ static void send_status(struct server *server, struct channel *client) {
 }
 
 static void sweep(void *context) {
-  struct sweeping *sweeping = context;
-  sweeping->result = keeper_sweep(sweeping->keeper, sweeping->kind);
+  static const enum sweep_kind kinds[] = {[QUERY_CACHE_VERIFY] = SWEEP_VERIFY,
+                                          [QUERY_CACHE_PRUNE] = SWEEP_PRUNE,
+                                          [QUERY_CACHE_CLEAR] = SWEEP_CLEAR};
+  struct pending *pending = context;
+  pending->swept =
+      keeper_sweep(pending->server->services.keeper, kinds[pending->kind]);
 }
 
-static void on_swept(void *context) {
-  g_autofree struct sweeping *sweeping = context;
-  if (*sweeping->client)
-    send_answer(*sweeping->client, &sweep_schema, &sweeping->result);
-  sweeping->done(sweeping->context);
+static void on_ready(void *context) {
+  g_autofree struct pending *pending = context;
+  if (*pending->client && pending->kind == QUERY_FLUSH)
+    send_status(pending->server, *pending->client);
+  else if (*pending->client)
+    send_answer(*pending->client, &sweep_schema, &pending->swept);
+  pending->done(pending->context);
 }
 
 void query_answer(struct server *server, struct channel *const *client,
                   const struct query *query, background_fn *done,
                   void *context) {
-  struct sweeping sweeping = {
-      server->services.keeper, SWEEP_PRUNE, {0}, client, done, context};
+  struct services *services = &server->services;
+  struct pending pending = {server, query->kind, client, done, context};
   switch (query->kind) {
   case QUERY_STATUS:
     send_status(server, *client);
@@ -61,14 +68,15 @@ void query_answer(struct server *server, struct channel *const *client,
     send_status(server, *client);
     server_stop(server);
     break;
+  case QUERY_FLUSH:
+    serial_push(services->loop, &services->writes, NULL, on_ready,
+                g_memdup2(&pending, sizeof pending));
+    return;
   case QUERY_CACHE_VERIFY:
-  case QUERY_CACHE_CLEAR:
-    sweeping.kind =
-        query->kind == QUERY_CACHE_CLEAR ? SWEEP_CLEAR : SWEEP_VERIFY;
-    __attribute__((fallthrough));
   case QUERY_CACHE_PRUNE:
-    background(server->services.loop, sweep, on_swept,
-               g_memdup2(&sweeping, sizeof sweeping));
+  case QUERY_CACHE_CLEAR:
+    background(services->loop, sweep, on_ready,
+               g_memdup2(&pending, sizeof pending));
     return;
   default:
     channel_send(

@@ -193,6 +193,19 @@ static void survey_folder(struct survey *survey, const char *folder,
   closedir(dir);
 }
 
+static void survey_store(struct survey *survey) {
+  for (enum entry_kind each = 0; each < ENTRY_KIND_COUNT; each++)
+    survey_folder(survey, store_folder(each), each);
+  survey_folder(survey, STORE_FRAGMENTS, ENTRY_KIND_COUNT);
+}
+
+struct sweep keeper_measure(struct keeper *keeper) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct survey survey = {keeper, arena};
+  survey_store(&survey);
+  return survey.result;
+}
+
 static void count_removed(struct survey *survey, const struct found *found) {
   survey->result.entries--;
   survey->result.bytes -= found->bytes;
@@ -247,9 +260,7 @@ static struct sweep sweep(struct keeper *keeper, enum sweep_kind kind) {
   g_autoptr(arena_t) arena = arena_new();
   struct survey survey = {keeper, arena};
   store_take_written(keeper->store);
-  for (enum entry_kind each = 0; each < ENTRY_KIND_COUNT; each++)
-    survey_folder(&survey, store_folder(each), each);
-  survey_folder(&survey, STORE_FRAGMENTS, ENTRY_KIND_COUNT);
+  survey_store(&survey);
   survey_folder(&survey, STORE_STAGING, ENTRY_KIND_COUNT);
 
   // Going well below the limit keeps sweeps rare.

@@ -30,3 +30,6 @@ enum sweep_kind {
 };
 
 struct sweep keeper_sweep(struct keeper *keeper, enum sweep_kind kind);
+
+// Walks the store like a sweep, but only counts.
+struct sweep keeper_measure(struct keeper *keeper);

@@ -1,0 +1,67 @@
+// `ltod cache`: sweeps the store.
+#include "client/cli/ask.h"
+#include "client/cli/json.h"
+#include "client/cli/text.h"
+#include "daemon/store/keeper.h"
+#include "proto/base/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+static const struct action {
+  const char *name;
+  enum query_kind query;
+  enum sweep_kind sweep;
+  const char *removes;
+} actions[] = {
+    {"verify", QUERY_CACHE_VERIFY, SWEEP_VERIFY, "damaged "},
+    {"prune", QUERY_CACHE_PRUNE, SWEEP_PRUNE, ""},
+    {"clear", QUERY_CACHE_CLEAR, SWEEP_CLEAR, ""},
+};
+
+// Only a daemon knows what its links need. So one that runs does the sweep, and
+// its lock keeps a new one away from ours.
+static int sweep(const struct cli *cli, const struct action *action,
+                 struct sweep *result, struct error *err) {
+  enum { TRIES = 500, RETRY_US = 10000 };
+  struct store store = {0};
+  int rc = ask_cache(cli, &store.place, err);
+  auto_place place = store.place;
+  if (rc != 0)
+    return rc;
+  auto_fd lock = openat(place.fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  for (int tries = 0; lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0; tries++) {
+    if (errno != EWOULDBLOCK || tries == TRIES)
+      return error_errno(err, "cannot lock %s", place.path);
+    rc = ask_daemon(cli, action->query, &sweep_schema, cli->arena, result, err);
+    if (rc != ASK_ABSENT)
+      return rc;
+    g_usleep(RETRY_US); // A daemon is starting or leaving.
+  }
+  struct keeper *keeper =
+      keeper_new(&store, cli->settings.of[SETTING_CACHE_SIZE].number);
+  *result = keeper_sweep(keeper, action->sweep);
+  keeper_free(keeper);
+  return 0;
+}
+
+int cache_command(struct cli *cli, struct error *err) {
+  if (cli_parse(cli, NULL, err) < 0)
+    return -1;
+  const struct action *action = actions;
+  while (g_strcmp0(action->name, cli->operands.at[0]) != 0)
+    if (++action == actions + G_N_ELEMENTS(actions))
+      cli_misused(cli, "expected verify, prune or clear");
+  struct sweep result = {0};
+  if (sweep(cli, action, &result, err) < 0)
+    return -1;
+  if (cli->json)
+    json_print(json_of_record(&sweep_schema, &result));
+  else
+    text_line(stdout, "Removed %ju %sentries (%s); %ju remain (%s).",
+              result.removed_entries, action->removes,
+              words_bytes(result.removed_bytes).text, result.entries,
+              words_bytes(result.bytes).text);
+  return 0;
+}
