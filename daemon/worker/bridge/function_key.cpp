@@ -32,10 +32,8 @@ FunctionKey::FunctionKey(FunctionWriter &writer, Function &function,
                          FunctionAnalysisManager &analyses)
     : writer_(writer), function_(function),
       library_(analyses.getResult<TargetLibraryAnalysis>(function)),
-      globals_analysis_(module_result<GlobalsAA>(function, analyses)) {
-  auto *profile = module_result<ProfileSummaryAnalysis>(function, analyses);
-  has_profile_ = profile && profile->hasProfileSummary();
-}
+      globals_analysis_(module_result<GlobalsAA>(function, analyses)),
+      profile_(module_result<ProfileSummaryAnalysis>(function, analyses)) {}
 
 std::optional<Encoding> FunctionKey::describe() {
   // Passes ask whether any function of the module uses guards.
@@ -78,7 +76,7 @@ bool FunctionKey::add_globals() {
                  (CONSTANTS_PER_INSTRUCTION * writer_.instruction_count());
   for (size_t i = 0; i < globals.size(); i++) { // The list grows.
     GlobalValue *global = globals[i];
-    out.text(needs_name(*global) ? global->getName() : "");
+    add_name(*global);
     if (isa<Function>(global))
       continue;
     writer_.add_global(*global);
@@ -111,8 +109,7 @@ bool FunctionKey::add_globals() {
 // third. Leaving out what a call cannot tell lets all three share results.
 void FunctionKey::add_function(Function &function) {
   Bytes &out = writer_.facts();
-  bool is_opaque =
-      writer_.only_called(function) && !is_library_name(function.getName());
+  bool is_opaque = writer_.only_called(function) && !has_library_name(function);
   out.number(is_opaque);
   if (is_opaque) {
     writer_.attributes(out, function.getAttributes());
@@ -181,7 +178,11 @@ void FunctionKey::add_module() {
   Bytes &out = writer_.facts();
   out.text(module.getDataLayoutStr());
   out.text(module.getTargetTriple().str());
-  out.number(has_profile_);
+  bool has_profile = profile_ && profile_->hasProfileSummary();
+  out.number(has_profile);
+  if (has_profile)
+    out.numbers(profile_->getOrCompHotCountThreshold(),
+                profile_->getOrCompColdCountThreshold());
   // Each import may repeat a node, and the count of them says nothing.
   for (const char *name : {"llvm.module.flags", "llvm.errno.tbaa"}) {
     if (NamedMDNode *list = module.getNamedMetadata(name)) {
@@ -194,18 +195,30 @@ void FunctionKey::add_module() {
   }
 }
 
-bool FunctionKey::is_library_name(StringRef name) const {
-  LibFunc known = NotLibFunc;
-  return library_.getLibFunc(name, known);
+// Goes by the name alone, whatever the type and the function's attributes.
+bool FunctionKey::has_library_name(const GlobalValue &global) const {
+  const auto *function = dyn_cast<Function>(&global);
+  if (!function || function->isIntrinsic())
+    return false;
+  LibFunc ignored = NotLibFunc;
+  if (function->LibFuncCache == Function::UnknownLibFunc)
+    library_.getLibFunc(*function, ignored);
+  return function->LibFuncCache != NotLibFunc;
 }
 
 // Passes know some external names beside the library's, such as stderr. None of
 // them is mangled or promoted.
-bool FunctionKey::needs_name(const GlobalValue &global) const {
+void FunctionKey::add_name(const GlobalValue &global) {
+  Bytes &out = writer_.facts();
+  const auto *function = dyn_cast<Function>(&global);
+  Intrinsic::ID intrinsic = function ? function->getIntrinsicID() : 0;
+  out.number(intrinsic);
+  if (has_library_name(global))
+    return out.text(global.getName());
+  if (&global == &function_ || global.hasLocalLinkage() || intrinsic)
+    return out.text("");
   StringRef name = global.getName();
-  bool is_private = &global == &function_ || global.hasLocalLinkage() ||
-                    name.starts_with("_Z") || name.contains(".llvm.");
-  return !is_private || (isa<Function>(global) && is_library_name(name));
+  out.text(name.starts_with("_Z") || name.contains(".llvm.") ? "" : name);
 }
 
 GlobalValue *FunctionKey::find(StringRef name) const {
@@ -220,7 +233,7 @@ bool FunctionKey::depends_on(StringRef name) const {
     return !tracked_.empty() &&
            (name.starts_with("llvm.mem") || name.starts_with("llvm.masked"));
   GlobalValue *global = find(name);
-  return !global || !writer_.reference_of(global) || !needs_name(*global);
+  return !global || !writer_.reference_of(global) || !has_library_name(*global);
 }
 
 void FunctionKey::describe_name(Bytes &out, StringRef name) {

@@ -7,6 +7,7 @@
 
 namespace llvm {
 class GlobalsAAResult;
+class ProfileSummaryInfo;
 class TargetLibraryInfo;
 } // namespace llvm
 
@@ -34,18 +35,18 @@ private:
   bool has_known_allocation() const;
   bool add_globals();
   void add_function(llvm::Function &function);
+  void add_name(const llvm::GlobalValue &global);
   void add_name_order();
   void add_module();
   void add_effects(Bytes &out, llvm::Function &callee);
   unsigned outside_uses(const llvm::Constant &constant) const;
-  bool is_library_name(llvm::StringRef name) const;
-  bool needs_name(const llvm::GlobalValue &global) const;
+  bool has_library_name(const llvm::GlobalValue &global) const;
 
   FunctionWriter &writer_;
   llvm::Function &function_;
   const llvm::TargetLibraryInfo &library_;
   llvm::GlobalsAAResult *globals_analysis_;
-  bool has_profile_;
+  const llvm::ProfileSummaryInfo *profile_;
   // The variables whose every access GlobalsAA knows.
   llvm::SmallVector<llvm::GlobalValue *, 8> tracked_;
   // The globals that may become operands of scalar evolution.

@@ -81,6 +81,9 @@ Recording::Recording(FunctionWriter &writer, FunctionKey &key,
   for (GlobalValue *global : writer.globals())
     watch(global);
   for (Value *constant : writer.entities().constants) {
+    auto *callee = dyn_cast<Function>(constant);
+    if (callee && writer.only_called(*callee))
+      continue;
     if (isa<GlobalValue, ConstantExpr>(constant))
       pin(cast<Constant>(constant));
     else if (isa<BlockAddress>(constant))
