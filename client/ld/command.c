@@ -1,0 +1,220 @@
+#include "client/ld/command.h"
+
+#include "client/ld/script.h"
+
+void command_rule_out(struct command *command, enum linker linker,
+                      const char *format, ...) {
+  if (command->obstacles[linker])
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  command->obstacles[linker] = arena_text(command->arena, span_of_text(text));
+}
+
+void item_append_words(const struct item *item, struct arena *arena,
+                       text_list *out) {
+  for (size_t i = 0; i < G_N_ELEMENTS(item->words) && item->words[i]; i++)
+    list_push(arena, *out, item->words[i]);
+}
+
+// Takes the item that starts at `*next`, and moves past it.
+static struct item read_item(text_list arguments, size_t *next,
+                             struct arena *arena) {
+  const char *first = arguments.at[(*next)++];
+  struct item item = {ROLE_INPUT, {first}, first};
+  if (first[0] != '-' || !first[1])
+    return item;
+  const struct linker_option *option = option_table_find(first, &item.value);
+  if (option && option->form == FORM_VALUE && !item.value) {
+    if (*next == arguments.count)
+      option = NULL; // The linker will say what is missing.
+    else
+      item.value = item.words[1] = arguments.at[(*next)++];
+  }
+  item.role = option ? option->role : ROLE_UNCOMMON;
+  if (item.role == ROLE_LLD_LTO)
+    item.lto =
+        arena_printf(arena, "%s%s", option->lto, item.value ? item.value : "");
+  return item;
+}
+
+static void add_lto_option(struct command *command, const char *option) {
+  static const char extra_path[] = "extra-library-path=";
+  if (!g_str_has_prefix(option, extra_path)) {
+    list_push(command->arena, command->handover.lto_options, option);
+    return;
+  }
+  // The path is for the libraries that bitcode depends on, which we look up.
+  list_push(command->arena, command->library_paths,
+            option + strlen(extra_path));
+}
+
+static void add_lto_mode(struct command *command, const struct item *item) {
+  bool thin = strcmp(item->value, "thin") == 0;
+  if (thin || strcmp(item->value, "full") == 0) {
+    list_push(command->arena, command->late_lto_options, "unifiedlto");
+    list_push(command->arena, command->late_lto_options,
+              thin ? "thinlto" : "no-thinlto");
+  } else if (strcmp(item->value, "default") == 0) {
+    list_push(command->arena, command->late_lto_options, "no-unifiedlto");
+  } else {
+    add_lto_option(command,
+                   arena_printf(command->arena, "lto=%s", item->value));
+  }
+}
+
+static void note_lto_item(struct command *command, const struct item *item) {
+  struct handover *handover = &command->handover;
+  switch (item->role) {
+  case ROLE_PLUGIN:
+    command->toolchain_plugin = item->value;
+    break;
+  case ROLE_PLUGIN_OPTION:
+    add_lto_option(command, item->value);
+    break;
+  case ROLE_LLD_LTO:
+    add_lto_option(command, item->lto);
+    break;
+  case ROLE_LLD_LTO_MODE:
+    add_lto_mode(command, item);
+    break;
+  case ROLE_LLD_TIME_TRACE:
+    add_lto_option(
+        command,
+        item->value ? arena_printf(command->arena, "time-trace=%s", item->value)
+                    : arena_printf(command->arena, "time-trace=%s.time-trace",
+                                   handover->output));
+    break;
+  case ROLE_LLD_ONLY:
+    command->lld_only_option = item->words[0];
+    break;
+  case ROLE_FAT_OBJECTS:
+  case ROLE_NO_FAT_OBJECTS:
+    handover->uses_fat_objects = item->role == ROLE_FAT_OBJECTS;
+    break;
+  case ROLE_NO_DEPENDENT_LIBRARIES:
+    handover->ignore_dependent_libraries = true;
+    break;
+  case ROLE_RESTART_WITHOUT_MOLD:
+    command_rule_out(command, LINKER_MOLD, "%s", item->value);
+    break;
+  case ROLE_RESTART_WITH_LIBRARY:
+    list_push(command->arena, handover->libraries, item->value);
+    break;
+  case ROLE_RESTART_WITH_TOOLCHAIN:
+    command->use_toolchain = true;
+    break;
+  default:
+    break;
+  }
+}
+
+static void note_symbol_item(struct command *command, const struct item *item) {
+  struct handover *handover = &command->handover;
+  switch (item->role) {
+  case ROLE_WRAP:
+    list_push(command->arena, handover->wrapped, item->value);
+    break;
+  case ROLE_KEEP:
+  case ROLE_ENTRY:
+    list_push(command->arena, handover->kept, item->value);
+    break;
+  case ROLE_DEFSYM:
+    script_read_defsym(command, item->value);
+    break;
+  case ROLE_EXPORT_DYNAMIC:
+  case ROLE_NO_EXPORT_DYNAMIC:
+    handover->export_dynamic = item->role == ROLE_EXPORT_DYNAMIC;
+    break;
+  case ROLE_ALLOW_DUPLICATES:
+    handover->allow_duplicates = true;
+    break;
+  case ROLE_KEYWORD:
+    handover->allow_duplicates |= strcmp(item->value, "muldefs") == 0;
+    break;
+  case ROLE_WHOLE_ARCHIVE:
+    handover->uses_whole_archive = true;
+    break;
+  default:
+    break;
+  }
+}
+
+static void note_output_item(struct command *command, const struct item *item) {
+  struct handover *handover = &command->handover;
+  switch (item->role) {
+  case ROLE_OUTPUT:
+    handover->output = item->value;
+    break;
+  case ROLE_SHARED:
+    handover->output_kind = MAX(handover->output_kind, OUTPUT_SHARED);
+    break;
+  case ROLE_PIE:
+  case ROLE_NO_PIE:
+    if (handover->output_kind <= OUTPUT_PIE)
+      handover->output_kind =
+          item->role == ROLE_PIE ? OUTPUT_PIE : OUTPUT_EXECUTABLE;
+    break;
+  case ROLE_RELOCATABLE:
+    handover->output_kind = OUTPUT_RELOCATABLE;
+    break;
+  case ROLE_FATAL_WARNINGS:
+  case ROLE_NO_FATAL_WARNINGS:
+    handover->fatal_warnings = item->role == ROLE_FATAL_WARNINGS;
+    break;
+  case ROLE_EMULATION:
+    command->emulation = item->value;
+    break;
+  case ROLE_SYSROOT:
+    command->sysroot = item->value;
+    break;
+  case ROLE_LIBRARY_PATH:
+    list_push(command->arena, command->library_paths, item->value);
+    break;
+  case ROLE_INPUT:
+  case ROLE_LIBRARY:
+  case ROLE_SCRIPT:
+    command->has_inputs = true;
+    break;
+  case ROLE_VERSION:
+    command->asks_version = true;
+    break;
+  case ROLE_PLUGIN:
+    // The driver names a plugin only for -flto, which asks for their bitcode.
+    handover->uses_fat_objects = true;
+    break;
+  default:
+    break;
+  }
+}
+
+static void note_support(struct command *command, const struct item *item) {
+  bool uncommon =
+      item->role == ROLE_UNCOMMON || item->role == ROLE_NOT_MOLD ||
+      item->role == ROLE_FORMAT ||
+      (item->role == ROLE_KEYWORD && !option_table_has_keyword(item->value));
+  command->has_uncommon_options |= uncommon;
+  if (item->role == ROLE_NOT_MOLD)
+    command_rule_out(command, LINKER_MOLD, "it does not carry out %s",
+                     item->words[0]);
+}
+
+void command_parse(struct command *command, text_list arguments,
+                   struct arena *arena) {
+  *command = (struct command){
+      arena, {.arguments = arguments, .output = "a.out"}, .sysroot = ""};
+  for (size_t next = 0; next < arguments.count;) {
+    struct item item = read_item(arguments, &next, arena);
+    list_push(arena, command->items, item);
+    note_output_item(command, &item);
+  }
+  FOR_EACH (item, command->items) {
+    note_symbol_item(command, item);
+    note_lto_item(command, item);
+    note_support(command, item);
+  }
+  FOR_EACH (option, command->late_lto_options)
+    add_lto_option(command, *option);
+}

@@ -1,0 +1,161 @@
+#include "client/ld/script.h"
+
+struct parser {
+  struct command *command;
+  struct span text;
+  size_t at;
+  struct script_inputs *inputs;
+};
+
+// File names may hold characters that are operators in an expression.
+#define FILE_DELIMITERS "(),;"
+#define DELIMITERS "(){},;:=+-*/%&|^~!<>?"
+
+static bool looks_at(const struct parser *parser, const char *text) {
+  size_t size = strlen(text);
+  return size <= parser->text.size - parser->at &&
+         memcmp(parser->text.data + parser->at, text, size) == 0;
+}
+
+static void skip_past(struct parser *parser, const char *end) {
+  while (parser->at < parser->text.size && !looks_at(parser, end))
+    parser->at++;
+  parser->at = MIN(parser->at + strlen(end), parser->text.size);
+}
+
+static void skip_blanks(struct parser *parser) {
+  while (parser->at < parser->text.size) {
+    if (looks_at(parser, "/*"))
+      skip_past(parser, "*/");
+    else if (looks_at(parser, "#"))
+      skip_past(parser, "\n");
+    else if (g_ascii_isspace(parser->text.data[parser->at]))
+      parser->at++;
+    else
+      return;
+  }
+}
+
+// Returns a word or one delimiter, or NULL at the end.
+static const char *next_token(struct parser *parser, const char *delimiters) {
+  skip_blanks(parser);
+  const uint8_t *text = parser->text.data;
+  size_t start = parser->at;
+  if (start == parser->text.size)
+    return NULL;
+  size_t end = ++parser->at;
+  if (text[start] == '"') {
+    skip_past(parser, "\"");
+    end = MAX(parser->at - 1, ++start);
+  } else if (!strchr(delimiters, text[start])) {
+    while (end < parser->text.size && !g_ascii_isspace(text[end]) &&
+           !strchr(delimiters, text[end]))
+      end++;
+    parser->at = end;
+  }
+  return arena_text(parser->command->arena, span_of(text + start, end - start));
+}
+
+static bool is_symbol(const char *token) {
+  return *token && !strchr(DELIMITERS, *token) && !g_ascii_isdigit(*token) &&
+         strcmp(token, ".") != 0;
+}
+
+static int nesting_change(const char *token) {
+  return (*token == '(' || *token == '{') - (*token == ')' || *token == '}');
+}
+
+// Keeps the symbols up to the end of an expression or of a list in brackets.
+// Returns the number of tokens.
+static size_t read_expression(struct parser *parser) {
+  struct command *command = parser->command;
+  size_t count = 0;
+  int depth = 0;
+  for (const char *token = NULL; (token = next_token(parser, DELIMITERS));
+       count++) {
+    if (*token == ';' || (depth += nesting_change(token)) < 0)
+      break;
+    if (is_symbol(token))
+      list_push(command->arena, command->handover.kept, token);
+  }
+  return count;
+}
+
+static void read_file_list(struct parser *parser) {
+  int depth = 0;
+  for (const char *token = NULL;
+       (token = next_token(parser, FILE_DELIMITERS));) {
+    if (!strchr(FILE_DELIMITERS, *token) && strcmp(token, "AS_NEEDED") != 0)
+      list_push(parser->command->arena, parser->inputs->files, token);
+    if ((depth += nesting_change(token)) <= 0)
+      return;
+  }
+}
+
+static void skip_brackets(struct parser *parser) {
+  int depth = 0;
+  for (const char *token = NULL; (token = next_token(parser, DELIMITERS));)
+    if ((depth += nesting_change(token)) <= 0)
+      return;
+}
+
+// Reads the argument of a command, in brackets or not.
+static const char *read_file_name(struct parser *parser) {
+  const char *token = next_token(parser, FILE_DELIMITERS);
+  return token && *token == '(' ? next_token(parser, FILE_DELIMITERS) : token;
+}
+
+static bool is_any(const char *token, const char *const *words) {
+  return g_strv_contains(words, token);
+}
+#define IS_ANY(token, ...) is_any(token, (const char *[]){__VA_ARGS__, NULL})
+
+// Reads what only GNU ld carries out in full.
+static void read_layout_token(struct parser *parser, const char *token,
+                              const char *previous) {
+  struct command *command = parser->command;
+  const char *file = NULL;
+  if (*token == '=' && is_symbol(previous)) {
+    // What PROVIDE names is assigned only if no input defines it.
+    list_push(command->arena, command->handover.assigned, previous);
+    read_expression(parser);
+  } else if (IS_ANY(token, "ENTRY", "EXTERN", "ASSERT", "PROVIDE",
+                    "PROVIDE_HIDDEN", "BYTE", "SHORT", "LONG", "QUAD")) {
+    next_token(parser, DELIMITERS);
+    read_expression(parser);
+  } else if (IS_ANY(token, "INCLUDE") && (file = read_file_name(parser))) {
+    list_push(command->arena, parser->inputs->scripts, file);
+  } else if (IS_ANY(token, "SEARCH_DIR") && (file = read_file_name(parser))) {
+    list_push(command->arena, command->library_paths, file);
+  }
+}
+
+void script_read(struct command *command, const char *name, struct span text,
+                 struct script_inputs *inputs) {
+  struct parser parser = {command, text, .inputs = inputs};
+  const char *previous = "";
+  for (const char *token = NULL; (token = next_token(&parser, DELIMITERS));
+       previous = token) {
+    if (IS_ANY(token, "INPUT", "GROUP")) {
+      read_file_list(&parser);
+    } else if (IS_ANY(token, "OUTPUT_FORMAT", "VERSION")) {
+      skip_brackets(&parser);
+    } else if (*token != ';') {
+      command_rule_out(command, LINKER_MOLD,
+                       "it cannot carry out the linker script %s", name);
+      command->prefers_bfd = true;
+      read_layout_token(&parser, token, previous);
+    }
+  }
+}
+
+void script_read_defsym(struct command *command, const char *assignment) {
+  struct parser parser = {command, .text = span_of_text(assignment)};
+  const char *symbol = next_token(&parser, "=");
+  if (!symbol || !next_token(&parser, "="))
+    return;
+  list_push(command->arena, command->handover.assigned, symbol);
+  if (read_expression(&parser) > 1)
+    command_rule_out(command, LINKER_MOLD, "it cannot compute --defsym=%s",
+                     assignment);
+}

@@ -1,0 +1,96 @@
+#include "client/lib/blobs.h"
+
+#include "proto/frame.h"
+
+enum { STATE_WAITING, STATE_HASHING, STATE_HASHED };
+
+// Below this, a thread costs more than it saves.
+enum { THREAD_AFTER_BYTES = 2 << 20 };
+
+struct blobs {
+  bool use_sha256;
+  GHashTable *offered; // Contents by id.
+  GAsyncQueue *queue;  // Of contents; `blobs` itself ends the thread.
+  size_t queued_bytes;
+  GThread *thread;
+  GMutex mutex;
+  GCond hashed;
+};
+
+struct blobs *blobs_new(bool use_sha256) {
+  struct blobs *blobs = g_new0(struct blobs, 1);
+  blobs->use_sha256 = use_sha256;
+  blobs->offered = g_hash_table_new(digest_hash, digest_equal);
+  blobs->queue = g_async_queue_new();
+  g_mutex_init(&blobs->mutex);
+  g_cond_init(&blobs->hashed);
+  return blobs;
+}
+
+void blobs_free(struct blobs *blobs) {
+  if (!blobs)
+    return;
+  if (blobs->thread) {
+    g_async_queue_push_front(blobs->queue, blobs);
+    g_thread_join(blobs->thread);
+  }
+  g_async_queue_unref(blobs->queue);
+  g_hash_table_unref(blobs->offered);
+  g_mutex_clear(&blobs->mutex);
+  g_cond_clear(&blobs->hashed);
+  g_free(blobs);
+}
+
+void blobs_help(struct blobs *blobs, struct content *content) {
+  if (!g_atomic_int_compare_and_exchange(&content->state, STATE_WAITING,
+                                         STATE_HASHING))
+    return;
+  content->id = blobs->use_sha256 ? digest_of(content->data)
+                                  : digest_fingerprint(content->data);
+  g_mutex_lock(&blobs->mutex);
+  g_atomic_int_set(&content->state, STATE_HASHED);
+  g_cond_signal(&blobs->hashed);
+  g_mutex_unlock(&blobs->mutex);
+}
+
+static void *hash_in_background(void *context) {
+  struct blobs *blobs = context;
+  for (void *next = NULL; (next = g_async_queue_pop(blobs->queue)) != blobs;)
+    blobs_help(blobs, next);
+  return NULL;
+}
+
+void blobs_prepare(struct blobs *blobs, struct content *content) {
+  g_async_queue_push(blobs->queue, content);
+  blobs->queued_bytes += content->data.size;
+  // If no thread can be had, blobs_offer does all the work.
+  if (!blobs->thread && blobs->queued_bytes > THREAD_AFTER_BYTES)
+    blobs->thread = g_thread_try_new("ltod", hash_in_background, blobs, NULL);
+}
+
+struct digest blobs_offer(struct blobs *blobs, struct content *content) {
+  blobs_help(blobs, content);
+  g_mutex_lock(&blobs->mutex);
+  while (g_atomic_int_get(&content->state) != STATE_HASHED)
+    g_cond_wait(&blobs->hashed, &blobs->mutex);
+  g_mutex_unlock(&blobs->mutex);
+  g_hash_table_insert(blobs->offered, &content->id, content);
+  return content->id;
+}
+
+GBytes *blobs_pack(struct blobs *blobs, const struct digest *id,
+                   struct error *err) {
+  const struct content *content = g_hash_table_lookup(blobs->offered, id);
+  if (!content) {
+    error_format(err, false, "the daemon asks for unknown content %s",
+                 digest_hex(id).text);
+    return NULL;
+  }
+  // Only a private copy is sure to stay as it was when it was checked.
+  g_autoptr(GBytes) copy = g_bytes_new(content->data.data, content->data.size);
+  if (!digest_matches(id, span_of_bytes(copy))) {
+    error_format(err, false, "%s changed during the link", content->name);
+    return NULL;
+  }
+  return blob_compress(span_of_bytes(copy));
+}

@@ -1,0 +1,231 @@
+#include "client/lib/connection.h"
+
+#include "proto/base/io.h"
+#include "proto/base/place.h"
+#include "proto/messages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define INSTALL_RELAY "lib/ltod/ltod-relay"
+
+enum {
+  CHILD_FD = 3, // Where a daemon finds the descriptor that we give it.
+  PATIENCE_MS = 30000,
+  // A daemon that is leaving can hold the lock for a moment, with no socket.
+  MOST_ATTEMPTS = 12,
+  FIRST_PAUSE_US = 2000,
+  LONGEST_PAUSE_US = 500000,
+  TRY_AGAIN = 1,
+};
+
+void connection_init(struct connection *connection,
+                     const struct settings *settings) {
+  *connection = (struct connection){settings, .fd = -1, .ready_fd = -1};
+}
+
+void connection_close(struct connection *connection) {
+  io_close(&connection->fd);
+  io_close(&connection->ready_fd);
+  if (connection->child)
+    TEMP_FAILURE_RETRY(waitpid(connection->child, NULL, 0));
+  connection_init(connection, connection->settings);
+}
+
+void connection_make_private(struct connection *connection) {
+  connection_close(connection);
+  connection->is_private = true;
+}
+
+// A daemon outlives this link, so it gets none of the link's own settings.
+static char **daemon_environment(void) {
+  char **environment = g_environ_unsetenv(g_get_environ(), "MAKEFLAGS");
+  for (enum setting i = 0; i < SETTING_COUNT; i++) {
+    g_autofree char *variable = settings_variable(i);
+    if (setting_table[i].scope != SCOPE_DAEMON || i == SETTING_LISTEN)
+      environment = g_environ_unsetenv(environment, variable);
+  }
+  return environment;
+}
+
+static void leave_session(void *unused G_GNUC_UNUSED) {
+  setsid();
+}
+
+// Without `pid`, the daemon is not left as our child.
+static int spawn_daemon(const char *option, const char *other_option, int fd,
+                        pid_t *pid, struct error *err) {
+  g_autofree char *program = install_path(INSTALL_DAEMON);
+  g_auto(GStrv) environment = daemon_environment();
+  const char *argv[] = {program, option, other_option, NULL};
+  const int target = CHILD_FD;
+  g_autoptr(GError) error = NULL;
+  if (!g_spawn_async_with_pipes_and_fds(
+          "/", argv, (const char *const *)environment,
+          G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL |
+              (pid ? G_SPAWN_DO_NOT_REAP_CHILD : 0),
+          leave_session, NULL, -1, -1, -1, &fd, &target, 1, pid, NULL, NULL,
+          NULL, &error))
+    return error_set(err, "cannot start the daemon: %s", error->message);
+  return 0;
+}
+
+static int spawn_relay(int fd, pid_t *pid, const struct settings *settings,
+                       struct error *err) {
+  g_autofree char *program = install_path(INSTALL_RELAY);
+  const char *argv[] = {program, settings->of[SETTING_SERVER].text,
+                        settings->of[SETTING_SERVER_CA].text, NULL};
+  g_autoptr(GError) error = NULL;
+  if (!g_spawn_async_with_fds("/", (char **)argv, NULL,
+                              G_SPAWN_DO_NOT_REAP_CHILD |
+                                  G_SPAWN_STDOUT_TO_DEV_NULL,
+                              NULL, NULL, pid, fd, -1, -1, &error))
+    return error_set(err, "cannot start the relay: %s", error->message);
+  return 0;
+}
+
+bool connection_is_remote(const struct connection *connection) {
+  return !connection->is_private &&
+         settings_has(connection->settings, SETTING_SERVER);
+}
+
+static int connect_to_child(struct connection *connection, struct error *err) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+    return error_errno(err, "cannot make a socket");
+  auto_fd ours = ends[0];
+  auto_fd theirs = ends[1];
+  int rc = connection->is_private ? spawn_daemon("--private-fd=3", NULL, theirs,
+                                                 &connection->child, err)
+                                  : spawn_relay(theirs, &connection->child,
+                                                connection->settings, err);
+  if (rc == 0)
+    connection->fd = g_steal_fd(&ours);
+  return rc;
+}
+
+static int start_daemon(struct connection *connection, struct error *err) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) < 0)
+    return error_errno(err, "cannot make a pipe");
+  auto_fd ours = ends[0];
+  auto_fd theirs = ends[1];
+  g_autofree char *dir =
+      g_strconcat("--dir=", connection->settings->of[SETTING_DIR].text, NULL);
+  if (spawn_daemon(dir, "--ready-fd=3", theirs, NULL, err) < 0)
+    return -1;
+  connection->ready_fd = g_steal_fd(&ours);
+  return 0;
+}
+
+// Leaves `fd` at -1 if no daemon runs.
+static int connect_to_place(struct connection *connection, struct error *err) {
+  struct place place;
+  if (place_open(&place, connection->settings->of[SETTING_DIR].text, true,
+                 err) < 0)
+    return -1;
+  connection->fd = place_connect(&place, err);
+  bool ok = connection->fd >= 0 || errno == ENOENT || errno == ECONNREFUSED;
+  place_fini(&place);
+  return ok ? 0 : -1;
+}
+
+static void send_hello(const struct connection *connection) {
+  struct hello hello = {0};
+  if (connection_is_remote(connection))
+    hello.token = connection->settings->of[SETTING_SERVER_TOKEN].text;
+  else
+    hello.installation = install_identity();
+  // If the peer has gone, the missing welcome tells us so.
+  struct error err;
+  frame_send(connection->fd, MESSAGE_HELLO, &hello_schema, &hello, &err);
+}
+
+static int begin(struct connection *connection, struct error *err) {
+  if (connection->fd >= 0 || connection->ready_fd >= 0)
+    return 0;
+  int rc = connection->is_private || connection_is_remote(connection)
+               ? connect_to_child(connection, err)
+               : connect_to_place(connection, err);
+  if (rc < 0)
+    return -1;
+  if (connection->fd < 0)
+    return start_daemon(connection, err);
+  send_hello(connection);
+  return 0;
+}
+
+void connection_begin(struct connection *connection) {
+  struct error err;
+  begin(connection, &err);
+}
+
+static int await_input(int fd, struct error *err) {
+  struct pollfd wait = {fd, POLLIN};
+  if (TEMP_FAILURE_RETRY(poll(&wait, 1, PATIENCE_MS)) != 1)
+    return error_set(err, "the daemon gave no answer in %d seconds",
+                     PATIENCE_MS / 1000);
+  return 0;
+}
+
+static int await_start(struct connection *connection, struct error *err) {
+  auto_fd fd = g_steal_fd(&connection->ready_fd);
+  char text[sizeof err->text / 2] = "";
+  if (await_input(fd, err) < 0)
+    return -1;
+  if (TEMP_FAILURE_RETRY(read(fd, text, sizeof text - 1)) > 0)
+    return error_set(err, "cannot start the daemon: %s", g_strchomp(text));
+  if (connect_to_place(connection, err) < 0)
+    return -1;
+  if (connection->fd < 0)
+    return TRY_AGAIN;
+  send_hello(connection);
+  return 0;
+}
+
+static int await_welcome(struct connection *connection, struct error *err) {
+  g_autoptr(arena_t) arena = arena_new();
+  const char *peer = connection_is_remote(connection)
+                         ? connection->settings->of[SETTING_SERVER].text
+                         : "the daemon";
+  struct frame frame;
+  struct welcome welcome;
+  if (await_input(connection->fd, err) < 0)
+    return -1;
+  if (frame_receive(connection->fd, arena, &frame, err) < 0) {
+    error_format(err, false, "cannot reach %s", peer);
+    // An idle daemon may have left just as we came.
+    return connection->child ? -1 : TRY_AGAIN;
+  }
+  if (frame.type != MESSAGE_WELCOME ||
+      record_decode(&welcome_schema, frame.body, arena, &welcome, err) < 0)
+    return error_set(err, "%s does not speak ltod's protocol", peer);
+  if (!*welcome.refusal)
+    return 0;
+  error_format(err, false, "cannot use %s: %s", peer, welcome.refusal);
+  return welcome.retiring && !connection->child ? TRY_AGAIN : -1;
+}
+
+static int attempt(struct connection *connection, struct error *err) {
+  int rc = begin(connection, err);
+  if (rc == 0 && connection->fd < 0)
+    rc = await_start(connection, err);
+  return rc == 0 ? await_welcome(connection, err) : rc;
+}
+
+int connection_establish(struct connection *connection, struct error *err) {
+  if (connection->is_welcome)
+    return 0;
+  int rc = attempt(connection, err);
+  for (int i = 1; rc == TRY_AGAIN && i < MOST_ATTEMPTS; i++) {
+    connection_close(connection);
+    g_usleep(MIN(FIRST_PAUSE_US << i, LONGEST_PAUSE_US));
+    rc = attempt(connection, err);
+  }
+  connection->is_welcome = rc == 0;
+  return rc == 0 ? 0 : -1;
+}

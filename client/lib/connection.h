@@ -1,0 +1,32 @@
+// The way to a daemon: the cache's own, a shared server, or a private one.
+#pragma once
+
+#include "proto/base/settings.h"
+
+#include <sys/types.h>
+
+struct connection {
+  const struct settings *settings;
+  int fd;       // -1 unless connected.
+  int ready_fd; // From a daemon that is starting, or -1.
+  pid_t child;  // The relay or the private daemon, or 0.
+  bool is_private;
+  bool is_welcome;
+};
+
+void connection_init(struct connection *connection,
+                     const struct settings *settings);
+void connection_close(struct connection *connection);
+
+// Connects or starts the daemon without waiting for it, so that its start
+// overlaps the caller's work. A failure shows in connection_establish.
+void connection_begin(struct connection *connection);
+
+// Waits until `fd` can take a request. Does nothing if it already can.
+int connection_establish(struct connection *connection, struct error *err);
+
+// Closes the connection. From now on it leads to a private daemon.
+void connection_make_private(struct connection *connection);
+
+// Whether the daemon is a shared server.
+bool connection_is_remote(const struct connection *connection);

@@ -1,0 +1,148 @@
+// A link's bitcode files: opening them, their symbols, and adding them.
+#include "client/lib/link.h"
+
+#include "client/lib/mapping.h"
+#include "proto/base/limits.h"
+#include "proto/bitcode/symbol_table.h"
+
+static enum ltod_status fail_input(struct ltod_link *link, const char *name,
+                                   const char *cause) {
+  reporter_say(&link->reporter, LTOD_ERROR, "%s: %s", name, cause);
+  return LTOD_FAILED;
+}
+
+enum ltod_status ltod_link_open(struct ltod_link *link, const char *name,
+                                const void *data, size_t size,
+                                struct ltod_input **input) {
+  struct ltod_input *opened = arena_alloc(link->arena, 1, sizeof *opened);
+  opened->content.name = arena_text(link->arena, span_of_text(name));
+  opened->content.data = span_of(data, size);
+  struct error err;
+  if (size > LIMIT_BLOB_BYTES)
+    return fail_input(link, name, "the file is over the limit of 2000 MiB");
+  if (bitcode_read(opened->content.data, &opened->outline, &err) < 0)
+    return fail_input(link, name, err.text);
+  if (bitcode_is_newer(&opened->outline))
+    return link_unsupported(
+        link, arena_printf(link->arena,
+                           "%s comes from %s, which is newer than ltod's "
+                           "LLVM " LTOD_LLVM_VERSION,
+                           name, opened->outline.producer));
+  if (!link->opened.count)
+    connection_begin(&link->connection);
+  blobs_prepare(link_blobs(link), &opened->content);
+  list_push(link->arena, link->opened, opened);
+  *input = opened;
+  return LTOD_OK;
+}
+
+enum ltod_status ltod_link_open_file(struct ltod_link *link, const char *path,
+                                     struct ltod_input **input) {
+  if ((*input = g_hash_table_lookup(link->inputs_by_path, path)))
+    return LTOD_OK;
+  struct error err;
+  GBytes *file = mapping_of_file(path, &err);
+  if (!file)
+    return reporter_fail(&link->reporter, &err);
+  struct span data = bitcode_find(arena_take(link->arena, file));
+  enum ltod_status status =
+      ltod_link_open(link, path, data.data, data.size, input);
+  if (status == LTOD_OK)
+    g_hash_table_insert(link->inputs_by_path, (char *)(*input)->content.name,
+                        *input);
+  return status;
+}
+
+enum ltod_status ltod_link_symbols(struct ltod_link *link,
+                                   struct ltod_input *input,
+                                   struct ltod_symbols *symbols) {
+  struct done tables = {0};
+  if (symbol_table_is_current(&input->outline)) {
+    tables.symbol_table = input->seen_symbol_table =
+        arena_copy(link->arena, input->outline.symbol_table);
+    tables.string_table = input->seen_string_table =
+        arena_copy(link->arena, input->outline.string_table);
+  } else {
+    struct input scan = {input->content.name,
+                         blobs_offer(link_blobs(link), &input->content)};
+    enum ltod_status status =
+        exchange_run(link, MESSAGE_SCAN, &input_schema, &scan, &tables);
+    if (status != LTOD_OK)
+      return status;
+  }
+  struct error err;
+  if (symbol_table_read(tables.symbol_table, tables.string_table, link->arena,
+                        symbols, &err) < 0)
+    return fail_input(link, input->content.name, err.text);
+  return LTOD_OK;
+}
+
+static uint32_t add_once(struct ltod_link *link, struct ltod_input *input) {
+  if (!input->is_added) {
+    input->is_added = true;
+    input->position = (uint32_t)link->added.count;
+    list_push(link->arena, link->added, input);
+  }
+  return input->position;
+}
+
+void ltod_link_add(struct ltod_link *link, struct ltod_input *input,
+                   const uint8_t *resolutions, size_t count) {
+#define SAME_BIT(name) G_STATIC_ASSERT((int)LTOD_##name == RESOLUTION_##name)
+  SAME_BIT(PREVAILING);
+  SAME_BIT(VISIBLE);
+  SAME_BIT(EXPORT_DYNAMIC);
+  SAME_BIT(FINAL);
+  SAME_BIT(REDEFINED);
+  input->resolutions = arena_copy(link->arena, span_of(resolutions, count));
+  add_once(link, input);
+}
+
+static const char *copy_text(struct ltod_link *link, const char *text) {
+  return text ? arena_text(link->arena, span_of_text(text)) : "";
+}
+
+enum ltod_status ltod_link_add_shard(struct ltod_link *link,
+                                     const struct ltod_shard *shard) {
+  struct shard added = {.dwo_name = copy_text(link, shard->dwo_name),
+                        .dwo_output = copy_text(link, shard->dwo_output),
+                        .remarks_output =
+                            copy_text(link, shard->remarks_output)};
+  struct error err;
+  if (link_offer_file(link, shard->index_path, &added.index, &err) < 0)
+    return reporter_fail(&link->reporter, &err);
+  added.input = add_once(link, shard->module);
+  list_alloc(link->arena, added.sources, shard->source_count);
+  for (size_t i = 0; i < shard->source_count; i++)
+    added.sources.at[i] = add_once(link, shard->sources[i]);
+  list_push(link->arena, link->shards, added);
+  return LTOD_OK;
+}
+
+// The id was computed after the symbols were read. If they still read the same,
+// they are those of the content with that id.
+static bool symbols_unchanged(const struct ltod_input *input) {
+  return !input->seen_symbol_table.size ||
+         (span_equal(input->seen_symbol_table, input->outline.symbol_table) &&
+          span_equal(input->seen_string_table, input->outline.string_table));
+}
+
+int input_list_added(struct ltod_link *link, struct link_request *request,
+                     struct error *err) {
+  size_t count = link->added.count;
+  if (count > LIMIT_INPUTS)
+    return error_set(err, "the link has over %zu bitcode files", LIMIT_INPUTS);
+  // The background thread works from the other end.
+  for (size_t i = count; i > 0; i--)
+    blobs_help(link->blobs, &link->added.at[i - 1]->content);
+  list_alloc(link->arena, request->inputs, count);
+  for (size_t i = 0; i < count; i++) {
+    struct ltod_input *input = link->added.at[i];
+    request->inputs.at[i] = (struct input){
+        index_files_module_name(link, input->content.name),
+        blobs_offer(link->blobs, &input->content), input->resolutions};
+    if (!symbols_unchanged(input))
+      return error_set(err, "%s changed during the link", input->content.name);
+  }
+  return 0;
+}

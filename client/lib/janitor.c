@@ -1,0 +1,57 @@
+#include "client/lib/janitor.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void close_all_but(int first, int second) {
+  int last = MAX(MAX(first, second), STDERR_FILENO);
+  for (int fd = 0; fd < last; fd++)
+    if (fd != first && fd != second && fd != STDERR_FILENO)
+      close(fd);
+  closefrom(last + 1);
+}
+
+static void wait_for_parent(int fd, int kept_fd) {
+  // Signals to the parent's terminal or process group must not reach us.
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, NULL);
+  setsid();
+  close_all_but(fd, kept_fd);
+  char byte = 0;
+  while (TEMP_FAILURE_RETRY(read(fd, &byte, 1)) > 0)
+    ;
+}
+
+int janitor_start(struct janitor *janitor, void (*chore)(void *context),
+                  void *context, int kept_fd, struct error *err) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+    return error_errno(err, "cannot make a socket");
+  pid_t pid = fork();
+  if (pid == 0) {
+    wait_for_parent(ends[1], kept_fd);
+    chore(context);
+    _exit(0);
+  }
+  close(ends[1]);
+  if (pid < 0) {
+    close(ends[0]);
+    return error_errno(err, "cannot start a process");
+  }
+  *janitor = (struct janitor){pid, ends[0]};
+  return 0;
+}
+
+void janitor_finish(struct janitor *janitor) {
+  if (!janitor->pid)
+    return;
+  // Unlike close, this works even if another child has a copy of the socket.
+  shutdown(janitor->fd, SHUT_WR);
+  TEMP_FAILURE_RETRY(waitpid(janitor->pid, NULL, 0));
+  close(janitor->fd);
+  janitor->pid = 0;
+}

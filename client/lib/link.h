@@ -1,0 +1,70 @@
+// The state behind the public API, shared by the files that implement it.
+#pragma once
+
+#include "client/lib/blobs.h"
+#include "client/lib/connection.h"
+#include "client/lib/janitor.h"
+#include "client/lib/link_options.h"
+#include "client/lib/reporter.h"
+#include "proto/bitcode/bitcode.h"
+
+struct ltod_input {
+  struct content content;
+  struct bitcode outline;
+  // A copy of the stored tables that the linker was told about, if it was.
+  struct span seen_symbol_table;
+  struct span seen_string_table;
+  struct span resolutions;
+  bool is_added;
+  uint32_t position; // Among the added inputs.
+};
+
+struct ltod_link {
+  struct arena *arena;
+  const char *output;
+  struct reporter reporter;
+  struct settings settings;
+  struct link_options options;
+  struct connection connection;
+  struct jobserver *jobserver; // Only during the run, and may be NULL.
+  struct blobs *blobs;         // Through link_blobs.
+  GHashTable *inputs_by_path;
+  GHashTable *diagnostics_shown; // Before the link fell back.
+  LIST(struct ltod_input *) opened;
+  LIST(struct ltod_input *) added;
+  LIST(struct shard) shards;
+  LIST(struct ltod_object) objects;
+  struct janitor janitor; // Removes the objects that a shared server sent.
+};
+
+struct blobs *link_blobs(struct ltod_link *link);
+
+// Reads a file now, and offers it to the daemon.
+int link_offer_file(struct ltod_link *link, const char *path, struct digest *id,
+                    struct error *err);
+
+// Reports why ltod cannot do this link, and returns the status for that.
+enum ltod_status link_unsupported(struct ltod_link *link, const char *reason);
+
+// input.c. Gives the request's list of inputs. It fails if one of them is no
+// longer the file whose symbols were resolved.
+int input_list_added(struct ltod_link *link, struct link_request *request,
+                     struct error *err);
+
+// exchange.c. Sends a scan or a link and serves the daemon until it is done.
+// If the daemon fails, it starts again with a private one.
+enum ltod_status exchange_run(struct ltod_link *link, enum message_type type,
+                              const struct schema *schema, const void *request,
+                              struct done *done);
+
+// objects.c. Makes the objects available as files, and writes the copies that
+// options ask for.
+int objects_accept(struct ltod_link *link, const struct done *done,
+                   struct error *err);
+
+// index_files.c. Applies thinlto-object-suffix-replace to a module's name.
+const char *index_files_module_name(struct ltod_link *link, const char *name);
+
+// Writes empty index files for the inputs that were left out, because a build
+// system expects them for every input.
+int index_files_write_empty(struct ltod_link *link, struct error *err);

@@ -1,0 +1,106 @@
+// The objects of a finished link, as files that a linker can read.
+#include "client/lib/link.h"
+
+#include "client/lib/mapping.h"
+#include "proto/base/io.h"
+
+#include <unistd.h>
+
+static void remove_directory(void *path) {
+  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+  for (const char *name = NULL;
+       directory && (name = g_dir_read_name(directory));) {
+    g_autofree char *file = g_build_filename(path, name, NULL);
+    unlink(file);
+  }
+  rmdir(path);
+}
+
+// Returns a directory that goes away with the link or the process, or NULL.
+static const char *make_directory(struct ltod_link *link, struct error *err) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *path = g_dir_make_tmp("ltod-XXXXXX", &error);
+  if (!path) {
+    error_format(err, false, "cannot keep the objects: %s", error->message);
+    return NULL;
+  }
+  if (janitor_start(&link->janitor, remove_directory, path, -1, err) < 0) {
+    rmdir(path);
+    return NULL;
+  }
+  return arena_printf(link->arena, "%s", path);
+}
+
+static int unpack(struct span lz4, struct ltod_object *object,
+                  struct error *err) {
+  g_autoptr(GBytes) data = blob_decompress(lz4, err);
+  if (!data)
+    return -1;
+  object->size = g_bytes_get_size(data);
+  return io_write_file(object->path, span_of_bytes(data), err);
+}
+
+static int save(const struct ltod_object *object, const char *path,
+                struct error *err) {
+  g_autoptr(GBytes) file = mapping_of_file(object->path, err);
+  if (!file)
+    return -1;
+  if (g_bytes_get_size(file) < object->size)
+    return error_set(err, "%s is truncated", object->path);
+  return io_write_file(path, span_of(span_of_bytes(file).data, object->size),
+                       err);
+}
+
+// The copies have LLVMgold's names: `stem` for task 0, and else with the task
+// after it. The linker is given them, so that its map and messages name them.
+static int keep_copies(struct ltod_link *link, const char *stem,
+                       struct error *err) {
+  FOR_EACH (object, link->objects) {
+    const char *path =
+        object->task ? arena_printf(link->arena, "%s%u", stem, object->task)
+                     : stem;
+    if (save(object, path, err) < 0)
+      return -1;
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+      object->path = path;
+  }
+  return 0;
+}
+
+int objects_accept(struct ltod_link *link, const struct done *done,
+                   struct error *err) {
+  bool is_remote = connection_is_remote(&link->connection);
+  const char *directory = NULL;
+  if (is_remote && !(directory = make_directory(link, err)))
+    return -1;
+  FOR_EACH (sent, done->objects) {
+    struct ltod_object object = {sent->task, sent->path, sent->size};
+    if (is_remote) {
+      object.path =
+          arena_printf(link->arena, "%s/%zu.o", directory, link->objects.count);
+      if (unpack(sent->lz4, &object, err) < 0)
+        return -1;
+    }
+    list_push(link->arena, link->objects, object);
+  }
+  if (link->options.sent.always_emit_full_object)
+    return keep_copies(link, link->options.object_path, err);
+  if (link->options.sent.inspect.save_temps)
+    return keep_copies(
+        link, arena_printf(link->arena, "%s.lto.o", link->output), err);
+  return 0;
+}
+
+size_t ltod_link_objects(const struct ltod_link *link,
+                         const struct ltod_object **objects) {
+  *objects = link->objects.at;
+  return link->objects.count;
+}
+
+enum ltod_status ltod_link_save(struct ltod_link *link,
+                                const struct ltod_object *object,
+                                const char *path) {
+  struct error err;
+  return save(object, path, &err) < 0 ? reporter_fail(&link->reporter, &err)
+                                      : LTOD_OK;
+}

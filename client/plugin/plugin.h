@@ -1,0 +1,80 @@
+// The plugin's state, shared by the files that implement it.
+//
+// The linker calls `onload`, then offers each input to claim_file, where we
+// report the symbols of bitcode. Once it has resolved all symbols, we read its
+// decisions, have the daemon make objects, and add those to the link.
+#pragma once
+
+#include "client/ld/archive.h"
+#include "client/ld/handover.h"
+
+#include <ltod/ltod.h>
+
+#include <plugin-api.h>
+
+// A claimed file.
+struct module {
+  const char *path;
+  uint64_t offset;  // Within an archive.
+  const char *name; // For messages.
+  void *handle;
+  struct ltod_input *input;
+  struct ltod_symbols table;
+  // As reported: one for each of `table`, then any extra references.
+  LIST(struct ld_plugin_symbol) reported;
+  bool is_linked;
+};
+
+struct linker_calls {
+  ld_plugin_message message;
+  ld_plugin_add_symbols add_symbols;
+  ld_plugin_get_symbols get_symbols;
+  ld_plugin_get_view get_view;
+  ld_plugin_release_input_file release_input_file;
+  ld_plugin_add_input_file add_input_file;
+};
+
+struct plugin {
+  struct arena *arena;
+  struct linker_calls calls;
+  struct handover handover;
+  GHashTable *traits; // What the command line says about each symbol.
+  struct ltod_link *link;
+  LIST(struct module *) modules;
+  char *last_error; // It is held back for the linker's own fatal message.
+  bool has_run;
+  bool has_failed;
+  // The archive of the last member that was claimed.
+  const char *archive_path;
+  struct archive archive;
+};
+
+enum trait {
+  TRAIT_KEPT = 1,
+  TRAIT_REDEFINED = 2,
+  TRAIT_NOT_FINAL = 4,
+  TRAIT_WRAPPED = 8,
+  TRAIT_REAL = 16, // __real_ and a wrapped name.
+  TRAIT_ASSIGNED = 32,
+};
+
+// traits.c
+void traits_init(struct plugin *plugin);
+unsigned traits_of(const struct plugin *plugin, const char *name);
+
+// plugin.c. Both return LTOD_FAILED; plugin_restart only if it cannot replace
+// the linker by ld.ltod, with `options` after the original arguments.
+enum ltod_status plugin_fail(struct plugin *plugin, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+enum ltod_status plugin_restart(struct plugin *plugin, text_list options);
+
+// Creates `link` if need be.
+enum ltod_status plugin_open_link(struct plugin *plugin);
+
+// claim.c. Sets `claimed` if the file has bitcode, and reports its symbols.
+enum ltod_status claim_file(struct plugin *plugin,
+                            const struct ld_plugin_input_file *file,
+                            int *claimed);
+
+// resolve.c. Adds the modules that the linker keeps to the link.
+enum ltod_status resolve_modules(struct plugin *plugin);

@@ -1,0 +1,29 @@
+// What the command line, linker scripts and native objects say about symbols.
+#include "client/plugin/plugin.h"
+
+unsigned traits_of(const struct plugin *plugin, const char *name) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(plugin->traits, name));
+}
+
+static void add(struct plugin *plugin, const char *name, unsigned traits) {
+  g_hash_table_insert(plugin->traits, (char *)name,
+                      GUINT_TO_POINTER(traits_of(plugin, name) | traits));
+}
+
+void traits_init(struct plugin *plugin) {
+  const struct handover *handover = &plugin->handover;
+  plugin->traits = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (name, handover->kept)
+    add(plugin, *name, TRAIT_KEPT);
+  FOR_EACH (name, handover->absolute)
+    add(plugin, *name, TRAIT_NOT_FINAL);
+  FOR_EACH (name, handover->assigned)
+    add(plugin, *name,
+        TRAIT_ASSIGNED | TRAIT_KEPT | TRAIT_REDEFINED | TRAIT_NOT_FINAL);
+  FOR_EACH (name, handover->wrapped) {
+    add(plugin, *name, TRAIT_WRAPPED | TRAIT_KEPT | TRAIT_REDEFINED);
+    add(plugin, arena_printf(plugin->arena, "__real_%s", *name),
+        TRAIT_REAL | TRAIT_REDEFINED);
+    add(plugin, arena_printf(plugin->arena, "__wrap_%s", *name), TRAIT_KEPT);
+  }
+}

@@ -1,0 +1,40 @@
+// A view of a 64-bit little-endian ELF relocatable file, which may lie at any
+// alignment. It is for finding bitcode and symbols among a link's inputs.
+#pragma once
+
+#include "proto/base/span.h"
+
+#include <elf.h>
+
+G_BEGIN_DECLS
+
+struct native {
+  struct span file;
+  Elf64_Ehdr header;
+  size_t section_count;
+};
+
+// Returns false for any other kind of file.
+bool native_open(struct span file, struct native *native);
+
+// These give zeroes or nothing for what is out of bounds.
+Elf64_Shdr native_section(const struct native *native, size_t index);
+struct span native_contents(const struct native *native, size_t index);
+struct span native_named_section(const struct native *native, const char *name);
+size_t native_section_of_type(const struct native *native, uint32_t type);
+
+struct native_symbols {
+  size_t section;
+  size_t first_global;
+  size_t count;
+  struct span entries;
+  struct span names;
+};
+
+struct native_symbols native_symbols(const struct native *native);
+
+// Fills `symbol`, and returns its name. `index` must be below the count.
+const char *native_symbol(const struct native_symbols *symbols, size_t index,
+                          Elf64_Sym *symbol);
+
+G_END_DECLS
