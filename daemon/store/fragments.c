@@ -81,6 +81,11 @@ void fragments_free(struct fragments *fragments) {
   g_free(fragments);
 }
 
+void fragments_refresh(struct fragments *fragments) {
+  if (fragments)
+    close_segments(fragments);
+}
+
 static size_t home_slots(uint32_t number) {
   return (size_t)1 << MIN(FIRST_INDEX_BITS + (2 * (size_t)number),
                           LAST_INDEX_BITS);

@@ -29,6 +29,10 @@ struct fragments *fragments_new(struct store *store);
 void fragments_free(struct fragments *fragments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fragments_t, fragments_free)
 
+// Opens the segments again at the next get or put. Call it after a fork, whose
+// two sides would share file positions.
+void fragments_refresh(struct fragments *fragments);
+
 // Returns NULL on a miss.
 GBytes *fragments_get(struct fragments *fragments, const struct digest *key);
 

@@ -1,5 +1,6 @@
 #include "daemon/worker/compile.h"
 
+#include "daemon/worker/code/generate.h"
 #include "daemon/worker/jobs.h"
 #include "daemon/worker/memo/memo.h"
 
@@ -21,7 +22,7 @@ static int compile(struct run *run, struct span bitcode, bool optimize,
       bridge_module_parse(bridge, bitcode, name, &module, err) < 0 ||
       (optimize && optimize_module(run, bridge, module, err) < 0))
     return -1;
-  return bridge_codegen(bridge, module, object, err);
+  return code_generate(run, bridge, module, object, err);
 }
 
 int compile_unit(struct run *run, struct span bitcode,

@@ -48,9 +48,12 @@ struct crew *crew_new(struct run *run) {
 }
 
 static void wait_for_copies(struct crew *crew) {
+  if (!crew->copies->len)
+    return;
   for (guint i = 0; i < crew->copies->len; i++)
     TEMP_FAILURE_RETRY(waitpid(g_array_index(crew->copies, pid_t, i), NULL, 0));
   g_array_set_size(crew->copies, 0);
+  fragments_refresh(run_fragments(crew->run)); // They may have added segments.
 }
 
 void crew_free(struct crew *crew) {
@@ -105,6 +108,7 @@ static void become_copy(struct crew *crew, pid_t worker) {
       dup2(sink, WORKER_SOCKET_FD) < 0)
     _exit(EXIT_FAILURE);
   store_take_written(crew->run->store); // The worker reports these.
+  fragments_refresh(run_fragments(crew->run));
   crew->is_copy = true;
 }
 

@@ -1,6 +1,5 @@
 #include "daemon/worker/code/generate.h"
 
-#include "daemon/store/fragments.h"
 #include "daemon/worker/bridge/code_replay.h"
 #include "daemon/worker/code/crew.h"
 #include "daemon/worker/code/eligible.h"
@@ -61,11 +60,9 @@ int code_generate(struct run *run, struct bridge *bridge, LLVMModuleRef module,
   if (run->result.code_obstacle)
     return bridge_codegen(bridge, module, object, err);
 
-  g_autoptr(fragments_t) fragments =
-      run->use_cache ? fragments_new(run->store) : NULL;
   g_autoptr(crew_t) crew = crew_new(run);
   struct generation generation = {
-      run, fragments, crew,
+      run, run_fragments(run), crew,
       memo_scope_digest(&run->worker, &run->job->options)};
   struct replay_hooks hooks = {&generation, on_admits, on_find, on_keep,
                                on_finished};
