@@ -394,7 +394,7 @@ void FunctionWriter::define_debug_node(MDNode &defined) {
   } else if (auto *variable = dyn_cast<DILocalVariable>(&defined)) {
     node(out, variable->getRawScope());
     std::optional<uint64_t> size = variable->getSizeInBits();
-    auto sign = variable->getSignedness();
+    auto sign = variable->getType() ? variable->getSignedness() : std::nullopt;
     out.numbers(variable->getArg(), size ? *size + 1 : 0,
                 sign ? static_cast<unsigned>(*sign) + 1 : 0);
   }
