@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Each link stops at the first rung that has its answer, also after a restart
+# and wherever the files lie.
+# shellcheck source=tests/e2e/support/program.sh
+source "$SOURCE/tests/e2e/support/program.sh"
+
+make_program
+link_program cold
+expect "modules compiled" "$(counter compiled)" 4
+link_program warm
+expect "links that hit" "$(counter link_hits)" 1
+
+ltod stop
+mkdir elsewhere
+cp offset.o elsewhere/a.o
+cp scale.o elsewhere/b.o
+ltod_link main.o elsewhere/b.o elsewhere/a.o report.o -o moved
+expect "links that hit after a restart" "$(counter link_hits)" 2
+cmp cold warm
+cmp cold moved
+
+sed -i 's/"%d/"%i/' report.c
+thin_cc report.c
+link_program edited
+expect "modules compiled after an edit" "$(counter compiled)" 5
+expect "backends that hit" "$(counter backend_hits)" 3
