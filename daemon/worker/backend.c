@@ -1,28 +1,57 @@
-// A thin backend: import, then compile what the import made.
-#include "daemon/worker/compile.h"
+// A thin backend: import, then find or compile the unit that the import made.
 #include "daemon/worker/jobs.h"
+#include "daemon/worker/unit/shortcut.h"
 
-static int import_unit(struct bridge *bridge,
-                       const struct bridge_inputs *inputs, GBytes **unit,
+static int import_unit(struct run *run, const struct bridge_inputs *inputs,
+                       unsigned hiding, struct canonical *canonical,
                        struct error *err) {
+  g_autoptr(bridge_t) bridge = NULL;
   g_autoptr(bridge_module_t) module = NULL;
-  if (bridge_import(bridge, inputs, &module, err) < 0)
+  if (run_bridge(run, &run->job->side_files, &bridge, err) < 0 ||
+      bridge_import(bridge, inputs, &module, err) < 0)
     return -1;
-  *unit = bridge_module_write(module, false);
+  *canonical = canonicalize(module, hiding, run->arena);
   return 0;
 }
 
-int backend_run(struct run *run, GBytes **payload, struct error *err) {
-  const struct job *job = run->job;
-  struct bridge_inputs inputs;
+static enum unit_status build(struct run *run,
+                              const struct bridge_inputs *inputs,
+                              unsigned hiding, GBytes **object,
+                              struct error *err) {
+  struct canonical canonical;
+  struct unit unit;
+  if (import_unit(run, inputs, hiding, &canonical, err) < 0)
+    return UNIT_FAILED;
+  // A shortcut could not repeat what the import has said.
+  run_collect(run);
+  bool was_silent = !run->product.diagnostics.count;
+  enum unit_status status = unit_build(run, &canonical, &unit, object, err);
+  if (status == UNIT_DONE && was_silent)
+    shortcut_leave(run, &unit);
+  return status;
+}
+
+static int run_stock(struct run *run, const struct bridge_inputs *inputs,
+                     GBytes **object, struct error *err) {
   g_autoptr(bridge_t) bridge = NULL;
-  if (run_inputs(run, &inputs, err) < 0 ||
-      run_bridge(run, &job->side_files, &bridge, err) < 0)
+  if (run_bridge(run, &run->job->side_files, &bridge, err) < 0)
     return -1;
-  if (job->brief.needs_index)
-    return bridge_thin_backend(bridge, &inputs, payload, err);
-  g_autoptr(GBytes) unit = NULL;
-  if (import_unit(bridge, &inputs, &unit, err) < 0)
+  return bridge_thin_backend(bridge, inputs, object, err);
+}
+
+int backend_run(struct run *run, GBytes **payload, struct error *err) {
+  if ((*payload = shortcut_take(run)))
+    return 0;
+  struct bridge_inputs inputs;
+  if (run_inputs(run, &inputs, err) < 0)
     return -1;
-  return compile_unit(run, span_of_bytes(unit), &job->side_files, payload, err);
+  if (run->job->brief.needs_index)
+    return run_stock(run, &inputs, payload, err);
+  enum unit_status status =
+      build(run, &inputs, unit_hiding(run->job), payload, err);
+  if (status == UNIT_UNRESTORABLE) {
+    run->product = (struct product){0}; // The import will say it again.
+    status = build(run, &inputs, HIDE_NOTHING, payload, err);
+  }
+  return status == UNIT_DONE ? 0 : -1;
 }

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Cases in which a placeholder or a skipped import could show.
+# shellcheck source=tests/e2e/module/support/common.sh
+source "$HERE/support/common.sh"
+export LTOD_VERIFY=1
+
+# A warning has the real line and name, also on a hit.
+for blank in "" $'\n\n'; do
+  cat >frame.c <<END
+${blank}void use(char *);
+__attribute__((noinline)) static int big(void) { char b[999]; use(b); return *b; }
+int small(void) { return big(); }
+END
+  echo 'int small(void); int other(void) { return small(); }' >other.c
+  thin_cc -g -fPIC -fvisibility=protected -Wframe-larger-than=500 frame.c other.c
+  counting ltod_link -shared frame.o other.o -o frame.so 2>warning
+  name=$(llvm-nm -j frame.so | grep '^big')
+  expect_match warning "$(<warning)" "frame.c:$((${#blank} + 2)):.*'$name'"
+done
+expect_reuse warning 2 1
+
+# Assembly turns a promoted name into data, where it cannot be replaced.
+cat >named.c <<'END'
+static int counter;
+__attribute__((noinline)) void spell(void) {
+  __asm__(".pushsection .spelling,\"a\"\n.asciz \"%c0\"\n.popsection" : : "i"(&counter));
+}
+int next(void) { return ++counter; }
+END
+echo 'int next(void); void spell(void); int main(void) { spell(); return next() - 1; }' >caller.c
+thin_cc -fno-pic named.c caller.c
+ltod_link -no-pie named.o caller.o -o named
+expect_match "a name in data" "$(llvm-readelf -p .spelling named)" \
+  "$(llvm-nm -j named | grep '^counter\.llvm')"
+
+# A header changes, but only one of the modules that have it is compiled again.
+# Its lines then move for that module alone.
+for version in -gdwarf-4 -gdwarf-5; do
+  echo 'static inline int mix(int x) { return x * x + 3; }' >mix.h
+  printf '#include "mix.h"\nint one(int x) { return mix(x); }\n' >library.c
+  printf '#include "mix.h"\nint one(int);\n' >main.c
+  echo 'int main(int n, char **v) { return one(n) / mix(n + 1); }' >>main.c
+  thin_cc "$version" main.c library.c
+  ltod_link main.o library.o -o program
+  sed -i '1i // A new first line.' mix.h
+  thin_cc "$version" library.c
+  counting ltod_link main.o library.o -o program
+  expect "$version: skipped imports" "$skips" 0
+  expect_same_as_lld
+done
+
+# The object does not depend on its position, which names its .dwo file.
+write_sources 0
+thin_cc -g -gsplit-dwarf main.c library.c
+ltod_link -g -gsplit-dwarf library.o main.o -o program
+counting ltod_link -g -gsplit-dwarf main.o library.o -o program
+expect_reuse reordered 2 0
+expect_same_as_lld -g -gsplit-dwarf
+
+# A sample profile finds its lines in a function that has moved.
+cat >profile <<'END'
+main:90000:1000
+ 2: clamp:80000
+  1: 1000
+  2: 1000 trace:1000
+  3: 1000
+END
+edit_and_relink -gline-tables-only -fprofile-sample-use=profile
+expect_reuse "sample profile" 1 1
+expect_same_as_lld -gline-tables-only -fprofile-sample-use=profile
