@@ -144,7 +144,7 @@ int server_init(struct server *server, uv_loop_t *loop,
   services->costs = costs_load(&services->store);
   sched_init(&services->sched, loop, &services->program, budget_of(settings));
   services->agents =
-      (struct agents){loop, &services->program, services->store.place.path};
+      (struct agents){loop, &services->program, &services->store.place};
   uv_timer_init(loop, &server->tick);
   server->tick.data = server;
   uv_timer_start(&server->tick, on_tick, TICK_MS, TICK_MS);

@@ -104,12 +104,13 @@ static void start(struct agent *agent, const struct farm_settings *settings) {
   auto_fd ours = pair[0];
   auto_fd theirs = pair[1];
   g_autofree char *path = install_path(INSTALL_FARM);
+  g_autofree char *dir = g_path_get_dirname(agents->place->path);
   int fds[] = {-1, -1, -1, [FARM_SOCKET_FD] = theirs,
                [FARM_WORKER_FD] = agents->program->fd};
   agent->process.data = g_rc_box_acquire(agent);
   if (child_spawn(agents->loop, &agent->process, path,
-                  (char *[]){path, (char *)agents->dir, NULL}, fds,
-                  G_N_ELEMENTS(fds), on_process_exit) < 0) {
+                  (char *[]){path, dir, NULL}, fds, G_N_ELEMENTS(fds),
+                  on_process_exit) < 0) {
     uv_close((uv_handle_t *)&agent->process, on_handle_closed);
     return;
   }

@@ -11,7 +11,7 @@ struct agent;
 struct agents {
   uv_loop_t *loop;
   const struct worker_program *program;
-  const char *dir;
+  const struct place *place;
   GQueue all;
 };
 

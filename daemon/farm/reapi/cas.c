@@ -4,6 +4,7 @@
 #include "proto/base/limits.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #define CAS REAPI_SERVICE "ContentAddressableStorage/"
 #define BYTE_STREAM "/google.bytestream.ByteStream/"
@@ -18,7 +19,7 @@ enum {
 
 struct cas {
   char *instance;
-  char *prefix; // Of ByteStream's resource names.
+  atomic_bool needs_slash; // Even after an empty instance name.
   uint64_t batch_bytes;
   GMutex lock;
   GCond settled;
@@ -60,7 +61,7 @@ static void digest_set_add(GHashTable *set, const struct digest *digest) {
 struct cas *cas_new(const char *instance, int64_t batch_limit_bytes) {
   struct cas *cas = g_new0(struct cas, 1);
   cas->instance = g_strdup(instance);
-  cas->prefix = g_strconcat(instance, *instance ? "/" : "", NULL);
+  cas->needs_slash = *instance != '\0';
   cas->batch_bytes = batch_limit_bytes > 0
                          ? MIN((uint64_t)batch_limit_bytes, MESSAGE_BYTES)
                          : MESSAGE_BYTES;
@@ -79,15 +80,28 @@ void cas_free(struct cas *cas) {
   g_cond_clear(&cas->settled);
   g_mutex_clear(&cas->lock);
   g_free(cas->instance);
-  g_free(cas->prefix);
   g_free(cas);
 }
 
-static char *resource_name(const struct cas *cas, struct trip *trip,
-                           const char *folder, const struct content *content) {
+typedef int transfer_fn(struct trip *trip, char *resource, void *context);
+
+// Makes a ByteStream call. The API leaves an empty instance name out of the
+// resource's name, slash and all, but justbuild refuses that form.
+static int transfer(struct cas *cas, struct trip *trip, const char *folder,
+                    const struct content *content, transfer_fn *call,
+                    void *context) {
   struct digest_text hex = digest_hex(&content->hash);
-  return arena_printf(trip->arena, "%s%sblobs/%s/%" PRIu64, cas->prefix, folder,
-                      hex.text, content->size);
+  char *resource = arena_printf(trip->arena, "%s/%sblobs/%s/%" PRIu64,
+                                cas->instance, folder, hex.text, content->size);
+  if (!cas->needs_slash) {
+    int rc = call(trip, resource + 1, context);
+    if (rc == 0 || trip->status != GRPC_STATUS_INVALID_ARGUMENT)
+      return rc;
+  }
+  if (call(trip, resource, context) < 0)
+    return -1;
+  cas->needs_slash = true;
+  return 0;
 }
 
 // Adds to `missing` those of `count` contents that the farm lacks.
@@ -137,20 +151,16 @@ static int on_committed(struct trip *trip, struct span response, void *size) {
   return written ? 0 : -1;
 }
 
-static int send_stream(const struct cas *cas, struct trip *trip,
-                       const struct content *content) {
+static int write_chunks(struct trip *trip, char *resource, void *context) {
   g_autoptr(arena_t) arena = arena_new();
   struct span data;
-  if (load(trip, content, arena, &data) < 0)
+  if (load(trip, context, arena, &data) < 0)
     return -1;
-  g_autofree char *uuid = g_uuid_string_random();
-  char *name = resource_name(cas, trip,
-                             arena_printf(arena, "uploads/%s/", uuid), content);
   LIST(void *) chunks = {0};
   for (size_t offset = 0; offset < data.size; offset += MESSAGE_BYTES) {
     Reapi__WriteRequest *chunk = arena_alloc(arena, 1, sizeof *chunk);
     reapi__write_request__init(chunk);
-    chunk->resource_name = name;
+    chunk->resource_name = resource;
     chunk->write_offset = (int64_t)offset;
     chunk->data.data = (uint8_t *)data.data + offset;
     chunk->data.len = MIN(data.size - offset, MESSAGE_BYTES);
@@ -159,6 +169,13 @@ static int send_stream(const struct cas *cas, struct trip *trip,
   }
   return trip_stream(trip, BYTE_STREAM "Write", chunks.at, chunks.count,
                      on_committed, &data.size);
+}
+
+static int send_stream(struct cas *cas, struct trip *trip,
+                       struct content *content) {
+  g_autofree char *uuid = g_uuid_string_random();
+  g_autofree char *folder = g_strdup_printf("uploads/%s/", uuid);
+  return transfer(cas, trip, folder, content, write_chunks, content);
 }
 
 // Small blobs that will travel in one message.
@@ -201,7 +218,7 @@ static int send_batch(const struct cas *cas, struct trip *trip,
   return response ? 0 : -1;
 }
 
-static int send_missing(const struct cas *cas, struct trip *trip,
+static int send_missing(struct cas *cas, struct trip *trip,
                         const struct contents *contents) {
   g_autoptr(GHashTable) missing = digest_set_new();
   for (size_t i = 0; i < contents->items.count; i += DIGESTS_PER_QUESTION)
@@ -304,13 +321,18 @@ static int on_chunk(struct trip *trip, struct span response, void *context) {
                           "it sent a blob that does not match its digest");
 }
 
-GBytes *cas_download(const struct cas *cas, struct trip *trip,
+static int read_chunks(struct trip *trip, char *resource, void *download) {
+  Reapi__ReadRequest request = REAPI__READ_REQUEST__INIT;
+  request.resource_name = resource;
+  return trip_stream(trip, BYTE_STREAM "Read", (void *[]){&request}, 1,
+                     on_chunk, download);
+}
+
+GBytes *cas_download(struct cas *cas, struct trip *trip,
                      const struct content *content) {
   g_autoptr(GByteArray) bytes = g_byte_array_new();
-  Reapi__ReadRequest request = REAPI__READ_REQUEST__INIT;
-  request.resource_name = resource_name(cas, trip, "", content);
-  if (trip_stream(trip, BYTE_STREAM "Read", (void *[]){&request}, 1, on_chunk,
-                  &(struct download){bytes, content->size}) < 0)
+  if (transfer(cas, trip, "", content, read_chunks,
+               &(struct download){bytes, content->size}) < 0)
     return NULL;
   struct digest actual = digest_of(span_of_array(bytes));
   if (digest_equal(&actual, &content->hash))

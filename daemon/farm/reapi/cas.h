@@ -44,5 +44,5 @@ int cas_upload(struct cas *cas, struct trip *trip,
 void cas_doubt(struct cas *cas, const struct contents *contents);
 
 // Returns the bytes once they are checked against the digest, or NULL.
-GBytes *cas_download(const struct cas *cas, struct trip *trip,
+GBytes *cas_download(struct cas *cas, struct trip *trip,
                      const struct content *content);

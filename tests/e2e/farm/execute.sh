@@ -38,6 +38,7 @@ expect "actions of the second installation" "$(executions)" 4
 cat >data.c <<'C'
 __asm__(".section .rodata\n.incbin \"data.bin\"\n.text");
 C
+touch data.bin
 thin_cc data.c
 for text in first second; do
   echo "$text marker" >data.bin

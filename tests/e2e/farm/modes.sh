@@ -29,7 +29,7 @@ if grep -ra wrong-secret "$LTOD_DIR" <(ltod config; ltod report --json); then
 fi
 unset LTOD_REMOTE_HEADERS LTOD_JOBS
 
-# Of three jobs that are worth the trip, the farm gets one and never ends it.
+# Of three jobs that are worth the trip, the farm gets some and ends none.
 inject straggler
 for name in a b c; do
   for i in {1..60}; do
@@ -37,7 +37,8 @@ for name in a b c; do
   done >$name.c
 done
 thin_cc a.c b.c c.c
-LTOD_JOBS=1 ltod_link -shared a.o b.o c.o -o raced.so
+export LTOD_DIR=$PWD/one-core LTOD_CORES=1
+ltod_link -shared a.o b.o c.o -o raced.so
 link_locally -shared a.o b.o c.o -o local.so
 cmp raced.so local.so
 (($(calls Execute) >= 1)) || fail "nothing went to the farm"

@@ -28,8 +28,10 @@ start_farm() {
   rm -f farm.json
   in_background "$justbuild/justbuild" execute --compatible --log-limit 0 \
     --local-build-root "$PWD/farm" --info-file farm.json \
-    --local-launcher "$(jq -nc --arg path "$PWD/launcher" '[$path]')" "$@"
+    --local-launcher "$(jq -nc --arg path "$PWD/launcher" '[$path]')" "$@" \
+    2>farm.log
   farm_pid=$!
+  disown # So that the shell says nothing when a test kills it.
   eventually test -s farm.json
   farm_port=$(jq .port farm.json)
   export LTOD_REMOTE=grpc://127.0.0.1:$farm_port farm_pid
