@@ -28,8 +28,9 @@ static void dwarf_fini(struct dwarf *dwarf) {
 
 // Whether the section hides offsets that would have to move.
 static bool is_opaque(const struct elf_section *section) {
-  return section->type == SHT_LLVM_CREL || section->type == SHT_REL ||
-         (section->flags & SHF_COMPRESSED) ||
+  bool is_packed = section->type == SHT_LLVM_CREL || section->type == SHT_REL ||
+                   (section->flags & SHF_COMPRESSED);
+  return (is_packed && strstr(section->name, ".debug_")) ||
          g_str_has_prefix(section->name, ".apple_");
 }
 
