@@ -4,6 +4,9 @@
 // Beginnings of LLVM options that tune the thin link, a module pass, a cost or
 // the code generator. None adds a function pass or makes one print.
 static const char *const harmless_prefixes[] = {
+    "align-all-",
+    "call-graph-section",
+    "crash-diagnostics-dir",
     "crel",
     "data-sections",
     "debugger-tune",
@@ -15,18 +18,26 @@ static const char *const harmless_prefixes[] = {
     "enable-tlsdesc",
     "function-sections",
     "generate-arange-section",
+    "global-isel",
     "hot-cold-split",
     "hotcoldsplit-",
+    "implicit-mapsyms",
     "import-",
     "inline-threshold",
     "mattr",
     "mcpu",
     "mfs-",
+    "no-integrated-as",
+    "partition-static-data-sections",
     "salvage-",
     "sample-profile-",
     "split-machine-functions",
     "stack-size-section",
+    "strict-dwarf",
     "unroll-threshold",
+    "x86-align-",
+    "x86-branches-within-",
+    "x86-pad-",
 };
 
 static bool is_harmless(const char *argument) {
