@@ -61,9 +61,10 @@ struct input {
 
 // One backend of a thin link that another tool has done.
 struct shard {
-  uint32_t input;      // The module to compile.
-  struct digest index; // A blob: the module's .thinlto.bc file.
-  // The inputs that the index may name, by their `name`.
+  uint32_t input; // The module to compile.
+  // A blob: the module's .thinlto.bc file, in which each module's path is its
+  // position in `sources`.
+  struct digest index;
   LIST(uint32_t) sources;
   // For split DWARF and remarks. All three may be empty.
   const char *dwo_name; // Written into the object.

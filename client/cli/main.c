@@ -14,6 +14,9 @@ static const struct command commands[] = {
     {"cache", "verify|prune|clear",
      "Remove what is damaged, what is over the size limit, or all",
      cache_command, .takes_json = true, .max_operands = 1},
+    {"backend", "CLANG ARGUMENT...",
+     "Run a -fthinlto-index= compile through the daemon", backend_command,
+     .max_operands = UINT_MAX, .wraps_command = true},
     {"serve", "", "Run the daemon in the foreground", serve_command},
     {"stop", "", "Stop the daemon, and wait until it has gone", stop_command},
 };

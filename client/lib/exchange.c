@@ -186,7 +186,7 @@ static enum ltod_status judge(const struct exchange *exchange) {
   if (done->outcome == OUTCOME_OK)
     return LTOD_OK;
   if (done->outcome == OUTCOME_UNSUPPORTED)
-    return link_unsupported(exchange->link, done->reason);
+    return ltod_link_unsupported(exchange->link, done->reason);
   if (*done->reason || !exchange->error_shown)
     reporter_say(&exchange->link->reporter, LTOD_ERROR, "%s",
                  *done->reason ? done->reason : "the link failed");

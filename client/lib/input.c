@@ -23,7 +23,7 @@ enum ltod_status ltod_link_open(struct ltod_link *link, const char *name,
   if (bitcode_read(opened->content.data, &opened->outline, &err) < 0)
     return fail_input(link, name, err.text);
   if (bitcode_is_newer(&opened->outline))
-    return link_unsupported(
+    return ltod_link_unsupported(
         link, arena_printf(link->arena,
                            "%s comes from %s, which is newer than ltod's "
                            "LLVM " LTOD_LLVM_VERSION,
@@ -77,7 +77,7 @@ enum ltod_status ltod_link_symbols(struct ltod_link *link,
   return LTOD_OK;
 }
 
-static uint32_t add_once(struct ltod_link *link, struct ltod_input *input) {
+uint32_t input_add_once(struct ltod_link *link, struct ltod_input *input) {
   if (!input->is_added) {
     input->is_added = true;
     input->position = (uint32_t)link->added.count;
@@ -95,28 +95,7 @@ void ltod_link_add(struct ltod_link *link, struct ltod_input *input,
   SAME_BIT(FINAL);
   SAME_BIT(REDEFINED);
   input->resolutions = arena_copy(link->arena, span_of(resolutions, count));
-  add_once(link, input);
-}
-
-static const char *copy_text(struct ltod_link *link, const char *text) {
-  return text ? arena_text(link->arena, span_of_text(text)) : "";
-}
-
-enum ltod_status ltod_link_add_shard(struct ltod_link *link,
-                                     const struct ltod_shard *shard) {
-  struct shard added = {.dwo_name = copy_text(link, shard->dwo_name),
-                        .dwo_output = copy_text(link, shard->dwo_output),
-                        .remarks_output =
-                            copy_text(link, shard->remarks_output)};
-  struct error err;
-  if (link_offer_file(link, shard->index_path, &added.index, &err) < 0)
-    return reporter_fail(&link->reporter, &err);
-  added.input = add_once(link, shard->module);
-  list_alloc(link->arena, added.sources, shard->source_count);
-  for (size_t i = 0; i < shard->source_count; i++)
-    added.sources.at[i] = add_once(link, shard->sources[i]);
-  list_push(link->arena, link->shards, added);
-  return LTOD_OK;
+  input_add_once(link, input);
 }
 
 // The id was computed after the symbols were read. If they still read the same,

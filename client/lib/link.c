@@ -43,7 +43,8 @@ enum ltod_status ltod_link_set(struct ltod_link *link, const char *name,
   return LTOD_OK;
 }
 
-enum ltod_status link_unsupported(struct ltod_link *link, const char *reason) {
+enum ltod_status ltod_link_unsupported(struct ltod_link *link,
+                                       const char *reason) {
   if (!link->settings.of[SETTING_FALLBACK].number) {
     reporter_say(&link->reporter, LTOD_ERROR, "%s, and fallback is off",
                  reason);
@@ -60,7 +61,7 @@ enum ltod_status ltod_link_option(struct ltod_link *link, const char *option) {
     return reporter_fail(&link->reporter, &err);
   const char *unsupported = g_steal_pointer(&link->options.unsupported);
   if (unsupported)
-    return link_unsupported(
+    return ltod_link_unsupported(
         link, arena_printf(link->arena, "ltod cannot load pass plugins (%s)",
                            unsupported));
   return LTOD_OK;
@@ -72,15 +73,20 @@ struct blobs *link_blobs(struct ltod_link *link) {
   return link->blobs;
 }
 
+struct digest link_offer(struct ltod_link *link, const char *name,
+                         struct span data) {
+  struct content *content = arena_alloc(link->arena, 1, sizeof *content);
+  content->name = arena_printf(link->arena, "%s", name);
+  content->data = data;
+  return blobs_offer(link_blobs(link), content);
+}
+
 int link_offer_file(struct ltod_link *link, const char *path, struct digest *id,
                     struct error *err) {
   GBytes *bytes = mapping_of_file(path, err);
   if (!bytes)
     return -1;
-  struct content *content = arena_alloc(link->arena, 1, sizeof *content);
-  content->name = arena_printf(link->arena, "%s", path);
-  content->data = arena_take(link->arena, bytes);
-  *id = blobs_offer(link_blobs(link), content);
+  *id = link_offer(link, path, arena_take(link->arena, bytes));
   return 0;
 }
 

@@ -39,12 +39,16 @@ struct ltod_link {
 
 struct blobs *link_blobs(struct ltod_link *link);
 
+// Offers `data`, which must last as long as the link, to the daemon.
+struct digest link_offer(struct ltod_link *link, const char *name,
+                         struct span data);
+
 // Reads a file now, and offers it to the daemon.
 int link_offer_file(struct ltod_link *link, const char *path, struct digest *id,
                     struct error *err);
 
-// Reports why ltod cannot do this link, and returns the status for that.
-enum ltod_status link_unsupported(struct ltod_link *link, const char *reason);
+// input.c. Adds an input unless the link has it, and returns its position.
+uint32_t input_add_once(struct ltod_link *link, struct ltod_input *input);
 
 // input.c. Gives the request's list of inputs. It fails if one of them is no
 // longer the file whose symbols were resolved.

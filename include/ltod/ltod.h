@@ -61,6 +61,11 @@ LTOD_API void ltod_link_free(struct ltod_link *link);
 LTOD_API enum ltod_status ltod_link_set(struct ltod_link *link,
                                         const char *name, const char *value);
 
+// Reports that the caller cannot do this link through ltod, for `reason`. The
+// setting `fallback` decides between LTOD_UNSUPPORTED and LTOD_FAILED.
+LTOD_API enum ltod_status ltod_link_unsupported(struct ltod_link *link,
+                                                const char *reason);
+
 // Takes an option as LLVMgold spells it after -plugin-opt=, such as "O3" or
 // "-inline-threshold=500". docs/options.md lists them, with their defaults.
 LTOD_API enum ltod_status ltod_link_option(struct ltod_link *link,
@@ -125,8 +130,10 @@ LTOD_API void ltod_link_add(struct ltod_link *link, struct ltod_input *input,
 // One backend of a thin link that another tool has done.
 struct ltod_shard {
   struct ltod_input *module;
-  const char *index_path;            // Of the module's .thinlto.bc file.
-  struct ltod_input *const *sources; // The modules that it imports from.
+  const char *index_path; // Of the module's .thinlto.bc file.
+  // The index names the modules that it imports from. Those that are not among
+  // these are opened as files.
+  struct ltod_input *const *sources;
   size_t source_count;
   // For split DWARF and remarks. All three may be NULL.
   const char *dwo_name; // Written into the object.
@@ -134,7 +141,8 @@ struct ltod_shard {
   const char *remarks_output;
 };
 
-// A link has either shards or added inputs.
+// A link has either shards or added inputs. A module that the thin link dropped
+// gets no object.
 LTOD_API enum ltod_status ltod_link_add_shard(struct ltod_link *link,
                                               const struct ltod_shard *shard);
 

@@ -3,13 +3,6 @@
 #include "proto/bitcode/bitstream.h"
 #include "proto/bitcode/native.h"
 
-enum {
-  BLOCK_MODULE = 8,
-  BLOCK_IDENTIFICATION = 13,
-  BLOCK_STRING_TABLE = 23,
-  BLOCK_SYMBOL_TABLE = 25,
-};
-
 static const char raw_magic[] = "BC\xC0\xDE";
 static const char wrapper_magic[] = "\xDE\xC0\x17\x0B";
 
@@ -22,7 +15,7 @@ bool bitcode_has_magic(struct span data) {
   return starts_with(data, raw_magic) || starts_with(data, wrapper_magic);
 }
 
-static struct span unwrap(struct span data) {
+struct span bitcode_unwrap(struct span data) {
   struct {
     uint32_t magic, version, offset, size;
   } header;
@@ -36,19 +29,21 @@ static struct span unwrap(struct span data) {
 }
 
 static bool read_blob(const struct bitstream_block *block, struct span *blob) {
-  struct bitstream_record record;
-  bool ok = bitstream_first_record(block, &record);
-  *blob = record.blob;
+  auto_bitstream_walk walk;
+  bitstream_walk_init(&walk, block);
+  bool ok = bitstream_walk_next(&walk) && !walk.is_block;
+  *blob = walk.blob;
   return ok;
 }
 
 static bool read_producer(const struct bitstream_block *block,
                           struct bitcode *bitcode) {
-  struct bitstream_record record;
-  G_STATIC_ASSERT(sizeof record.values <= sizeof bitcode->producer);
-  if (!bitstream_first_record(block, &record))
+  auto_bitstream_walk walk;
+  bitstream_walk_init(&walk, block);
+  if (!bitstream_walk_next(&walk) || walk.is_block)
     return false;
-  memcpy(bitcode->producer, record.values + 1, record.value_count - 1);
+  for (size_t i = 1; i < MIN(walk.values->len, sizeof bitcode->producer); i++)
+    bitcode->producer[i - 1] = (char)g_array_index(walk.values, uint64_t, i);
   return true;
 }
 
@@ -75,7 +70,7 @@ static bool read_block(const struct bitstream_block *block,
 int bitcode_read(struct span data, struct bitcode *bitcode, struct error *err) {
   enum { PADDING_BYTES = 8 }; // Archivers may leave this much at the end.
   *bitcode = (struct bitcode){0};
-  struct bitstream stream = {unwrap(data), BITCODE_MAGIC_BYTES * 8};
+  struct bitstream stream = {bitcode_unwrap(data), BITCODE_MAGIC_BYTES * 8};
   if (!starts_with(stream.data, raw_magic))
     return error_set(err, "not a bitcode file");
   while ((stream.position / 8) + PADDING_BYTES < stream.data.size) {

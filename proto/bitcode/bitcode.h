@@ -19,6 +19,9 @@ struct bitcode {
 // Whether `data` starts as raw or wrapped bitcode does.
 bool bitcode_has_magic(struct span data);
 
+// Returns the bitstream, which some producers put behind a header.
+struct span bitcode_unwrap(struct span data);
+
 // The spans point into `data`. The error does not name the file.
 int bitcode_read(struct span data, struct bitcode *bitcode, struct error *err);
 

@@ -1,8 +1,7 @@
 #include "proto/bitcode/bitstream.h"
 
-enum { ENTER_BLOCK = 1, DEFINE_ABBREVIATION, PLAIN_RECORD, FIRST_ABBREVIATION };
 enum encoding { LITERAL, FIXED, VARIABLE, ARRAY, CHAR6, BLOB };
-enum { MOST_ABBREVIATIONS = 4, MOST_OPERANDS = 8, WIDEST_FIELD = 32 };
+enum { MOST_OPERANDS = 16, WIDEST_FIELD = 32 };
 
 struct operand {
   enum encoding encoding;
@@ -60,15 +59,19 @@ static struct span read_bytes(struct bitstream *stream, uint64_t size) {
   return span_of(stream->data.data + start, size);
 }
 
-struct bitstream_block bitstream_next_block(struct bitstream *stream) {
+static struct bitstream_block read_block(struct bitstream *stream) {
   struct bitstream_block block;
-  if (read_fixed(stream, 2) != ENTER_BLOCK)
-    fail(stream);
   block.id = read_variable(stream, 8);
   block.abbreviation_width = (unsigned)read_variable(stream, 4);
   align_to_word(stream);
   block.body = read_bytes(stream, read_fixed(stream, 32) * 4);
   return block;
+}
+
+struct bitstream_block bitstream_next_block(struct bitstream *stream) {
+  if (read_fixed(stream, 2) != BITSTREAM_ENTER_BLOCK)
+    fail(stream);
+  return read_block(stream);
 }
 
 static void read_abbreviation(struct bitstream *stream,
@@ -90,65 +93,99 @@ static void read_abbreviation(struct bitstream *stream,
   }
 }
 
-static void read_scalar(struct bitstream *stream, struct operand operand,
-                        struct bitstream_record *record) {
+static void read_scalar(struct bitstream_walk *walk, struct operand operand) {
+  struct bitstream *stream = &walk->stream;
   static const char char6[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
   uint64_t value = operand.value;
-  if (operand.encoding == FIXED)
-    value = read_fixed(stream, operand.value);
+  if (operand.encoding == FIXED) // A field with no width is zero.
+    value = operand.value ? read_fixed(stream, operand.value) : 0;
   else if (operand.encoding == VARIABLE)
     value = read_variable(stream, operand.value);
   else if (operand.encoding == CHAR6)
     value = (uint8_t)char6[read_fixed(stream, 6)];
   else if (operand.encoding != LITERAL)
     fail(stream);
-  if (record->value_count < sizeof record->values)
-    record->values[record->value_count++] = (uint8_t)value;
+  g_array_append_val(walk->values, value);
 }
 
-static void read_array(struct bitstream *stream, struct operand element,
-                       struct bitstream_record *record) {
-  uint64_t count = read_variable(stream, 6);
-  count = MIN(count, sizeof record->values);
-  for (uint64_t i = 0; i < count; i++)
-    read_scalar(stream, element, record);
+static void read_array(struct bitstream_walk *walk, struct operand element) {
+  uint64_t count = read_variable(&walk->stream, 6);
+  // Every element must take some bits, so that the input bounds their number.
+  if (element.encoding == LITERAL ||
+      (element.encoding == FIXED && !element.value))
+    fail(&walk->stream);
+  for (uint64_t i = 0; i < count && !walk->stream.failed; i++)
+    read_scalar(walk, element);
 }
 
-static void read_abbreviated(struct bitstream *stream,
-                             const struct abbreviation *abbreviation,
-                             struct bitstream_record *record) {
+static void read_abbreviated(struct bitstream_walk *walk,
+                             const struct abbreviation *abbreviation) {
   for (size_t i = 0; i < abbreviation->count; i++) {
     struct operand operand = abbreviation->operands[i];
     if (operand.encoding == BLOB)
-      record->blob = read_bytes(stream, read_variable(stream, 6));
+      walk->blob = read_bytes(&walk->stream, read_variable(&walk->stream, 6));
     else if (operand.encoding == ARRAY && i + 2 == abbreviation->count)
-      read_array(stream, abbreviation->operands[++i], record);
+      read_array(walk, abbreviation->operands[++i]);
     else
-      read_scalar(stream, operand, record);
+      read_scalar(walk, operand);
   }
 }
 
-bool bitstream_first_record(const struct bitstream_block *block,
-                            struct bitstream_record *record) {
-  struct bitstream stream = {block->body};
-  struct abbreviation abbreviations[MOST_ABBREVIATIONS];
-  size_t count = 0;
-  uint64_t id = 0;
-  while ((id = read_fixed(&stream, block->abbreviation_width)) ==
-             DEFINE_ABBREVIATION &&
-         count < MOST_ABBREVIATIONS)
-    read_abbreviation(&stream, &abbreviations[count++]);
-
-  *record = (struct bitstream_record){0};
-  if (id == PLAIN_RECORD) {
-    struct operand plain = {VARIABLE, 6};
-    read_scalar(&stream, plain, record);
-    read_array(&stream, plain, record);
-  } else if (id >= FIRST_ABBREVIATION && id - FIRST_ABBREVIATION < count) {
-    read_abbreviated(&stream, &abbreviations[id - FIRST_ABBREVIATION], record);
-  } else {
-    fail(&stream);
+static void read_record(struct bitstream_walk *walk, uint64_t id) {
+  struct operand plain = {VARIABLE, 6};
+  g_array_set_size(walk->values, 0);
+  walk->blob = span_of(NULL, 0);
+  if (id == BITSTREAM_PLAIN_RECORD) {
+    read_scalar(walk, plain);
+    read_array(walk, plain);
+  } else if (id - BITSTREAM_FIRST_ABBREVIATION < walk->abbreviations->len) {
+    read_abbreviated(walk,
+                     &g_array_index(walk->abbreviations, struct abbreviation,
+                                    id - BITSTREAM_FIRST_ABBREVIATION));
   }
-  return !stream.failed && record->value_count;
+  walk->code = walk->values->len ? g_array_index(walk->values, uint64_t, 0)
+                                 : fail(&walk->stream);
+}
+
+void bitstream_walk_init(struct bitstream_walk *walk,
+                         const struct bitstream_block *block) {
+  *walk = (struct bitstream_walk){
+      {block->body},
+      block->abbreviation_width,
+      g_array_new(false, false, sizeof(struct abbreviation)),
+      .values = g_array_new(false, false, sizeof(uint64_t))};
+}
+
+void bitstream_walk_fini(struct bitstream_walk *walk) {
+  g_array_unref(walk->abbreviations);
+  g_array_unref(walk->values);
+}
+
+bool bitstream_walk_next(struct bitstream_walk *walk) {
+  enum { MOST_ABBREVIATIONS = 64 };
+  struct bitstream *stream = &walk->stream;
+  uint64_t id = 0;
+  while ((id = read_fixed(stream, walk->abbreviation_width)) ==
+             BITSTREAM_DEFINE_ABBREVIATION &&
+         walk->abbreviations->len < MOST_ABBREVIATIONS) {
+    struct abbreviation abbreviation;
+    read_abbreviation(stream, &abbreviation);
+    g_array_append_val(walk->abbreviations, abbreviation);
+  }
+  if (id == BITSTREAM_END_BLOCK)
+    return false;
+  walk->is_block = id == BITSTREAM_ENTER_BLOCK;
+  if (walk->is_block)
+    walk->block = read_block(stream);
+  else
+    read_record(walk, id);
+  return !stream->failed;
+}
+
+char *bitstream_text(const GArray *values, size_t first, struct arena *arena) {
+  char *text = arena_alloc(arena, values->len + 1, 1);
+  for (size_t i = first; i < values->len; i++)
+    text[i - first] = (char)g_array_index(values, uint64_t, i);
+  return text;
 }

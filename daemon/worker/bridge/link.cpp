@@ -273,14 +273,14 @@ int bridge_read_shard(const struct bridge_link *link, uint32_t task,
   if (index.skipModuleByDistributedBackend())
     return 0;
 
-  // The shard knows modules by their paths, which must not reach the brief.
+  // The shard knows modules by their positions, and a brief by their names.
   Describer describer(*link, index);
   StringMap<ModuleHash> paths = std::exchange(index.modulePaths(), {});
   StringMap<StringRef> renamed;
   StringRef own;
   for (size_t i = 0; i < shard.sources.count; i++) {
     uint32_t input = shard.sources.at[i];
-    StringRef path = job.modules.at[input].name;
+    std::string path = utostr(i);
     StringRef name =
         index.addModule(link->names[i], paths.lookup(path))->first();
     renamed[path] = name;

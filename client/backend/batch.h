@@ -1,0 +1,27 @@
+// Runs ThinLTO backend commands as one link of the daemon.
+#pragma once
+
+#include "client/ld/handover.h"
+#include "proto/base/settings.h"
+
+#include <ltod/ltod.h>
+
+struct batch_job {
+  text_list command; // The compiler comes first.
+  // Known to a caller whose commands differ in nothing else. If they are NULL,
+  // the compiler is asked about each command.
+  const char *input;
+  const char *index;
+  const char *output;
+};
+
+struct batch {
+  const char *program; // Starts each message.
+  const char *name;    // For the history, if the jobs' files are known.
+  const struct settings *settings;
+  LIST(struct batch_job) jobs; // At least one. All have the same options.
+};
+
+// Writes every job's outputs. With LTOD_UNSUPPORTED, the caller must run the
+// commands as they are, and the user has been told if that is a surprise.
+enum ltod_status batch_run(const struct batch *batch);

@@ -1,0 +1,18 @@
+// What the modules of a bitcode file say about how they were compiled.
+#pragma once
+
+#include "proto/base/arena.h"
+#include "proto/bitcode/bitcode.h"
+
+G_BEGIN_DECLS
+
+struct module_traits {
+  const char *source; // The source file's name, as the compiler was given it.
+  bool is_thin;       // It has a ThinLTO summary.
+  bool has_full_summary;
+};
+
+// Leaves out what lies behind damage. bitcode_read finds most of that.
+struct module_traits module_traits_of(struct span data, struct arena *arena);
+
+G_END_DECLS
