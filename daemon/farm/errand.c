@@ -2,9 +2,6 @@
 
 #include "daemon/farm/parcel.h"
 
-// A farm's machine may be this much slower or busier than ours.
-enum { PATIENCE_FACTOR = 10 };
-
 struct errand {
   struct farm *farm;
   struct trip *trip;
@@ -172,7 +169,7 @@ void errand_run(struct farm *farm, struct trip *trip,
   job->files.count = 0;
   job->verify = false;
   if (request->verb == FARM_EXECUTE)
-    trip->patience_ms = request->expected_ms * PATIENCE_FACTOR;
+    trip_expect(trip, request->expected_ms);
 
   int answer = attempt(&errand);
   errand.afresh = true;

@@ -17,8 +17,9 @@ static int add_program(struct tool *tool, const char *name, const char *path,
     return error_set(err, "%s", error->message);
   struct content content =
       content_of(arena_take(arena, g_mapped_file_get_bytes(file)));
+  // The loader only reads the others. Some farms copy what is executable.
   tree_add_file(&tool->tree, arena, arena_text(arena, span_of_text(name)),
-                &content, true);
+                &content, g_str_equal(name, TOOL_LOADER));
   return 0;
 }
 

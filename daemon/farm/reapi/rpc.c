@@ -10,6 +10,9 @@
 enum {
   ATTEMPTS = 3,
   FIRST_PAUSE_MS = 100,
+  // A farm's machine may be this much slower or busier than ours.
+  PATIENCE_FACTOR = 10,
+  BACKLOG_LIMIT_MS = 15 * 1000,
   RESPONSE_LIMIT_BYTES = 16 << 20,
   FAILURE_LIMIT_CHARACTERS = 400,
 };
@@ -19,7 +22,8 @@ struct connection {
   LIST(grpc_metadata) headers;
   GPtrArray *secrets; // The words of the headers' values.
   uint64_t timeout_ms;
-  _Atomic int64_t heard_us; // When any call last got somewhere.
+  _Atomic uint64_t backlog_ms; // What all trips expect.
+  _Atomic int64_t heard_us;    // When any call last got somewhere.
 };
 
 static int compare_pairs(const void *a, const void *b) {
@@ -169,7 +173,14 @@ void trip_init(struct trip *trip, struct connection *connection) {
   g_mutex_init(&trip->lock);
 }
 
+void trip_expect(struct trip *trip, uint64_t expected_ms) {
+  trip->expected_ms += expected_ms;
+  trip->connection->backlog_ms += expected_ms;
+}
+
 void trip_fini(struct trip *trip) {
+  if (trip->expected_ms)
+    trip->connection->backlog_ms -= trip->expected_ms;
   arena_free(trip->arena);
   g_mutex_clear(&trip->lock);
 }
@@ -240,7 +251,11 @@ struct call {
 static int64_t silence_left_us(const struct call *call) {
   const struct connection *connection = call->trip->connection;
   int64_t heard_us = connection->heard_us;
-  uint64_t allowed_ms = connection->timeout_ms + call->trip->patience_ms;
+  // A farm with no queue runs all actions at once, and is long in ending any.
+  uint64_t backlog_ms = connection->backlog_ms;
+  uint64_t work_ms =
+      MAX(call->trip->expected_ms, MIN(backlog_ms, BACKLOG_LIMIT_MS));
+  uint64_t allowed_ms = connection->timeout_ms + (work_ms * PATIENCE_FACTOR);
   return MAX(heard_us, call->started_us) + ((int64_t)allowed_ms * 1000) -
          g_get_monotonic_time();
 }

@@ -17,9 +17,7 @@ void connection_free(struct connection *connection); // Accepts NULL.
 struct trip {
   struct connection *connection;
   struct arena *arena; // Holds requests and responses.
-  // A call fails once no call on the connection has heard from the farm for the
-  // configured time plus this.
-  uint64_t patience_ms;
+  uint64_t expected_ms;
   uint64_t sent_bytes;
   uint64_t received_bytes;
   grpc_status_code status; // Of the last failure.
@@ -31,6 +29,11 @@ struct trip {
 
 void trip_init(struct trip *trip, struct connection *connection);
 void trip_fini(struct trip *trip);
+
+// A call fails once no call on the connection has heard from the farm for the
+// configured time. This says that the farm has work of this length to do for
+// the trip, which allows it more time.
+void trip_expect(struct trip *trip, uint64_t expected_ms);
 
 // Makes the present call and all later ones fail. Any thread may call these.
 void trip_cancel(struct trip *trip);
