@@ -49,14 +49,10 @@ static int read_arguments(struct launch *launch, struct arena *arena,
 static void reset_process(void) {
   static const int limits[] = {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA,
                                RLIMIT_CPU, RLIMIT_FSIZE};
-  enum { STACK_BYTES = 64 << 20 }; // LLVM recurses deeply on large functions.
   struct rlimit limit;
   for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
     if (getrlimit(limits[i], &limit) == 0)
       setrlimit(limits[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
-  if (getrlimit(RLIMIT_STACK, &limit) == 0)
-    setrlimit(RLIMIT_STACK, &(struct rlimit){MIN(limit.rlim_max, STACK_BYTES),
-                                             limit.rlim_max});
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
@@ -76,6 +72,8 @@ static int start_private(struct launch *launch, struct server *server,
   if (server_init(server, uv_default_loop(), &launch->settings,
                   &launch->link_defaults, dir, err) < 0)
     return -1;
+  server->services.is_private = true;
+  server->services.history_limit_bytes = 0;
   fcntl(launch->private_fd, F_SETFD, FD_CLOEXEC);
   conn_open(server, launch->private_fd);
   return 0;

@@ -59,3 +59,14 @@ char *words_printable(const char *text) {
   }
   return g_string_free(out, false);
 }
+
+const char *words_place(struct arena *arena, const struct sample *place) {
+  const char *text = place->stage;
+  if (*place->pass)
+    text = arena_printf(arena, "%s, pass %s", text, place->pass);
+  if (*place->function)
+    text = arena_printf(arena, "%s, function `%s`", text,
+                        words_symbol(arena, place->function));
+  g_autofree char *printable = words_printable(text);
+  return arena_text(arena, span_of_text(printable));
+}

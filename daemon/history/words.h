@@ -1,7 +1,7 @@
 // Names and amounts as people read them.
 #pragma once
 
-#include "proto/base/arena.h"
+#include "daemon/job/activity.h"
 
 struct amount {
   char text[32];
@@ -16,3 +16,6 @@ const char *words_symbol(struct arena *arena, const char *symbol);
 // Returns valid UTF-8 that cannot steer a terminal: control characters and
 // stray bytes become \xNN. Free it.
 char *words_printable(const char *text);
+
+// "optimization, pass GVNPass, function `main`", as far as that is known.
+const char *words_place(struct arena *arena, const struct sample *place);

@@ -31,7 +31,8 @@ SCHEMA(job_result, FIELD(job_result, outcome), FIELD(job_result, reason),
        FIELD(job_result, functions_optimized), FIELD(job_result, code_reused),
        FIELD(job_result, code_compiled), FIELD(job_result, code_obstacle),
        FIELD(job_result, skipped_import),
-       CHILD_LIST(job_result, changed_imports, changed_import));
+       CHILD_LIST(job_result, changed_imports, changed_import),
+       FIELD(job_result, input_bytes), CHILD(job_result, samples, samples));
 SCHEMA(symbols, FIELD(symbols, symbol_table), FIELD(symbols, string_table));
 
 void job_set_keys(struct job *job, const struct digest *worker) {

@@ -2,6 +2,7 @@
 // environment. One description serves a local worker, a farm and a replay.
 #pragma once
 
+#include "daemon/job/activity.h"
 #include "proto/messages.h"
 
 G_BEGIN_DECLS
@@ -136,18 +137,14 @@ struct job_result {
   // list is of the first source that differs, and may be empty if many do.
   bool skipped_import;
   LIST(struct changed_import) changed_imports;
+  uint64_t input_bytes; // Of the modules that it read.
+  struct samples samples;
 };
 
 // The payload of a scan's entry.
 struct symbols {
   struct span symbol_table;
   struct span string_table;
-};
-
-// What a worker is doing, in memory that it shares with the daemon. It outlives
-// a crash. The daemon trusts none of it.
-struct activity {
-  uint32_t module; // The job's module that is being read, or NO_INPUT.
 };
 
 extern const struct schema job_schema, job_module_schema, plan_schema,
@@ -170,6 +167,9 @@ struct digest job_flavor(const struct options *options);
 
 // LLVM reads a blob, such as a profile, at this path and its id in hex.
 #define JOB_BLOB_PATH "/ltod-blob/"
+
+// The versions that a job's result depends on, for people.
+#define JOB_VERSION "ltod " LTOD_VERSION " (LLVM " LTOD_LLVM_VERSION ")"
 
 // Identifies the worker program open at `fd` by its build id.
 int job_worker_identity(int fd, struct digest *out, struct error *err);

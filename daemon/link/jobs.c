@@ -14,6 +14,7 @@ struct errand {
   uint32_t runs;
   // While a check looks for a damaged input: what went wrong at first.
   const char *first_failure;
+  const struct job *first_crashed; // The job, if that was a crash.
 };
 
 static void on_job_done(void *context, const struct job_result *result,
@@ -88,11 +89,20 @@ static bool may_blame_wrongly(const struct errand *errand,
                                : job->kind == JOB_BACKEND;
 }
 
+static void fail(struct link *link, enum outcome outcome, const char *reason,
+                 const struct job *crashed) {
+  if (crashed)
+    link_fail_with_bundle(link, crashed, reason);
+  else
+    link_fail(link, outcome, "%s", reason);
+}
+
 static void on_failure(struct errand *errand, const struct job_result *result,
                        const struct job_trace *trace) {
   struct link *link = errand->link;
   const char *failure = arena_printf(
       link->arena, "%s: %s", culprit(errand, trace->module), result->reason);
+  const struct job *crashed = trace->crashed ? errand->job : NULL;
   if (may_blame_wrongly(errand, result, trace)) {
     struct job *check = arena_alloc(link->arena, 1, sizeof *check);
     *check = (struct job){.kind = JOB_CHECK,
@@ -100,15 +110,16 @@ static void on_failure(struct errand *errand, const struct job_result *result,
                           .modules = errand->job->modules};
     errand->job = check;
     errand->first_failure = failure;
+    errand->first_crashed = crashed;
     errand->cost.time_us = UINT64_MAX; // It goes first.
     submit(errand);
     return;
   }
   link_send_diagnostics(link, &result->product);
-  link_fail(link, result->outcome, "%s",
-            errand->first_failure && trace->module == NO_INPUT
-                ? errand->first_failure
-                : failure);
+  if (errand->first_failure && trace->module == NO_INPUT)
+    fail(link, result->outcome, errand->first_failure, errand->first_crashed);
+  else
+    fail(link, result->outcome, failure, crashed);
 }
 
 static void on_job_done(void *context, const struct job_result *result,
@@ -122,7 +133,7 @@ static void on_job_done(void *context, const struct job_result *result,
   else if (result->outcome != OUTCOME_OK)
     on_failure(errand, result, trace);
   else if (errand->first_failure)
-    link_fail(link, OUTCOME_FAILED, "%s", errand->first_failure);
+    fail(link, OUTCOME_FAILED, errand->first_failure, errand->first_crashed);
   else
     errand->done(errand->context, result, trace);
 }

@@ -1,6 +1,7 @@
 // The steps of a link: try the Link rung, else plan; get the objects; reply.
 #include "daemon/link/link.h"
 
+#include "daemon/link/watch.h"
 #include "proto/base/limits.h"
 
 // A plan runs again when an object that it took to be cached is not.
@@ -84,11 +85,9 @@ static void send_product(struct link *link, const struct product *product) {
   }
 }
 
-void link_send_progress(struct link *link, bool always) {
+static struct progress count_jobs(const struct link *link) {
   const struct group *group = &link->group;
-  if (link->finished || !(always || link->request.metered))
-    return;
-  struct progress now = {
+  return (struct progress){
       .done =
           (uint32_t)(link->items.count - MIN(link->pending, link->items.count)),
       .total = (uint32_t)link->items.count,
@@ -96,9 +95,10 @@ void link_send_progress(struct link *link, bool always) {
       .wanted =
           MIN(group->sched->budget.cores,
               group->running + (uint32_t)g_sequence_get_length(group->queue))};
-  if (!always && now.running == link->progress.running &&
-      now.wanted == link->progress.wanted)
-    return;
+}
+
+struct progress link_progress(const struct link *link) {
+  struct progress now = count_jobs(link);
   // The jobs that are done show how far off the estimates are.
   double estimated_us = 1;
   double actual_us = 1;
@@ -114,21 +114,32 @@ void link_send_progress(struct link *link, bool always) {
   }
   now.remaining_ms = (uint64_t)(left_us * actual_us / estimated_us /
                                 MAX(now.running, 1) / 1000);
-  link->progress = now;
-  link_send(link, MESSAGE_PROGRESS, &progress_schema, &now);
+  return now;
+}
+
+void link_send_progress(struct link *link, bool always) {
+  if (link->finished || !(always || link->request.metered))
+    return;
+  struct progress now = count_jobs(link);
+  if (!always && now.running == link->progress.running &&
+      now.wanted == link->progress.wanted)
+    return;
+  link->progress = link_progress(link);
+  link_send(link, MESSAGE_PROGRESS, &progress_schema, &link->progress);
 }
 
 static void on_group_change(void *link) {
   link_send_progress(link, false);
 }
 
-// Ends the link. `done` is NULL if nobody waits for it.
-static void finish(struct link *link, const struct done *done) {
+void link_end(struct link *link, const struct done *done) {
   if (link->finished)
     return;
-  if (done)
-    link_send(link, MESSAGE_DONE, &done_schema, done);
   link->finished = true;
+  link->ended_us = g_get_monotonic_time();
+  if (done && done->reason)
+    link->failure = arena_text(link->arena, span_of_text(done->reason));
+  g_clear_pointer(&link->watch, watch_stop);
   g_clear_pointer(&link->offload, offload_close);
   group_close(&link->group);
   g_queue_remove(&link->services->links, link);
@@ -138,6 +149,15 @@ static void finish(struct link *link, const struct done *done) {
   if (!link->is_scan || link->counters.uploads)
     serial_push(link->services->loop, &link->services->writes, chronicle_write,
                 link_unref, g_rc_box_acquire(link));
+}
+
+bool link_succeeded(const struct link *link) {
+  return !link->counters.failed_links && !link->counters.cancelled_links;
+}
+
+static void finish(struct link *link, const struct done *done) {
+  link_send(link, MESSAGE_DONE, &done_schema, done);
+  link_end(link, done);
 }
 
 void link_fail(struct link *link, enum outcome outcome, const char *format,
@@ -426,6 +446,7 @@ struct link *link_start(struct services *services, struct channel *client,
     return link;
   }
   link->group.limit = local_limit(link, link->request.metered ? 1 : UINT32_MAX);
+  link->watch = watch_start(link);
   describe_plan_job(link);
   if (link->is_scan)
     scan(link);
@@ -452,7 +473,7 @@ int link_receive(struct link *link, const struct frame *frame,
 }
 
 void link_release(struct link *link) {
-  finish(link, NULL);
+  link_end(link, NULL);
   link->client = NULL;
   link_unref(link);
 }

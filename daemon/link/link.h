@@ -1,9 +1,11 @@
 // One request of a client, from its arrival until the connection closes.
 //
-//   link.c     the steps: Link rung, plan, objects, reply
-//   objects.c  gets each object from the store or from a job
-//   jobs.c     runs a job for the link, and reports its failure
-//   supply.c   fetches blobs and files from the client
+//   link.c       the steps: Link rung, plan, objects, reply
+//   objects.c    gets each object from the store or from a job
+//   jobs.c       runs a job for the link, and reports its failure
+//   supply.c     fetches blobs and files from the client
+//   watch.c      looks at running jobs: slow ones, the time limit, `ltod top`
+//   wreck.c      leaves a bundle of a job that crashed or ran out of time
 //   chronicle.c  writes the counters and the history
 #pragma once
 
@@ -26,6 +28,8 @@ struct services {
   struct settings link_defaults;
   GQueue links;  // Those that have not finished.
   GQueue writes; // To the history, for serial_push.
+  uint64_t history_limit_bytes;
+  bool is_private;
 };
 
 // One object that the link needs.
@@ -35,6 +39,7 @@ struct item {
   struct digest key; // Where it is expected; files that it read change this.
   bool ready;
   uint32_t runs;
+  const struct job *job; // If it has run.
   struct cost estimate;
   // Once it is ready:
   uint64_t size;
@@ -66,6 +71,9 @@ struct link {
   bool is_scan;
   bool finished; // The reply has been sent, or nobody waits for it.
   int64_t started_us;
+  int64_t ended_us;
+  const char *failure;
+  struct watch *watch;
 
   struct job plan_job;
   uint32_t plans; // How often it has run.
@@ -90,6 +98,8 @@ int link_receive(struct link *link, const struct frame *frame,
 // Cancels the link if it still runs, and unpins its objects.
 void link_release(struct link *link);
 
+struct progress link_progress(const struct link *link);
+
 // Tells the client how far the link is. Unless `always`, only of a change.
 void link_send_progress(struct link *link, bool always);
 
@@ -106,6 +116,13 @@ void link_send(struct link *link, uint32_t type, const struct schema *schema,
 void link_send_diagnostics(struct link *link, const struct product *product);
 void link_fail(struct link *link, enum outcome outcome, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+// Also leaves a bundle of `job`, which the client hears of in the reason.
+void link_fail_with_bundle(struct link *link, const struct job *job,
+                           const char *reason);
+// Ends a link without a reply. `done` is NULL if nobody waits for one.
+void link_end(struct link *link, const struct done *done);
+bool link_succeeded(const struct link *link); // Of one that has ended.
 
 // Makes `plan` the link's items and gets them. Then, unless the link has
 // failed, calls link_on_objects. Items that had no job may not be ready.

@@ -41,6 +41,7 @@ static void make(struct item *item) {
   struct link *link = item->link;
   struct error err;
   struct job *job = arena_alloc(link->arena, 1, sizeof *job);
+  item->job = job;
   if (!item->planned.job.size)
     settle(link);
   else if (item->runs++ == MAX_RUNS)
@@ -128,9 +129,8 @@ static struct item *new_item(struct link *link, const struct planned *planned,
   item->planned = *planned;
   item->key = planned->key;
   item->result.rung = rung;
-  if (planned->job.size)
-    item->estimate =
-        costs_estimate(link->services->costs, planned->name, planned->weight);
+  item->estimate =
+      costs_estimate(link->services->costs, planned->name, planned->weight);
   return item;
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/sched/worker.h"
 
+#include "daemon/history/words.h"
 #include "daemon/loop/child.h"
 #include "daemon/remote/confine.h"
 #include "proto/base/io.h"
@@ -8,14 +9,25 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { PROGRAM_FD = WORKER_STORE_FD + 1, LAST_WORDS_BYTES = 2000 };
 
+// Workers inherit it. LLVM recurses deeply on large functions.
+static void enlarge_stack(void) {
+  enum { STACK_BYTES = 64 << 20 };
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) == 0)
+    setrlimit(RLIMIT_STACK, &(struct rlimit){MIN(limit.rlim_max, STACK_BYTES),
+                                             limit.rlim_max});
+}
+
 int worker_program_open(struct worker_program *program, int store_fd,
                         struct error *err) {
   g_autofree char *path = install_path(INSTALL_WORKER);
+  enlarge_stack();
   program->store_fd = store_fd;
   program->fd = open(path, O_RDONLY | O_CLOEXEC);
   if (program->fd < 0)
@@ -152,6 +164,9 @@ char *worker_describe_end(const struct worker *worker) {
       worker->exit_signal
           ? g_strdup(g_strsignal(worker->exit_signal))
           : g_strdup_printf("exit status %d", worker->exit_status);
-  return g_strdup_printf("the worker crashed (%s)%s%s", cause,
-                         size > 0 ? ": " : "", g_strchomp(words));
+  g_autoptr(arena_t) arena = arena_new();
+  struct sample place = lane_look(worker->activity->lanes, arena);
+  return g_strdup_printf("the worker crashed (%s) in %s%s%s", cause,
+                         words_place(arena, &place), size > 0 ? ": " : "",
+                         g_strchomp(words));
 }

@@ -1,4 +1,5 @@
 // Answers the questions and commands of `ltod`.
+#include "daemon/link/watch.h"
 #include "daemon/server/server.h"
 
 // A query that is answered after some work in the background.
@@ -18,10 +19,10 @@ static void send_answer(struct channel *client, const struct schema *schema,
                &(struct answer){.record = span_of_bytes(bytes)});
 }
 
-static void send_status(struct server *server, struct channel *client) {
+static struct status status_of(const struct server *server) {
   const struct sched *sched = &server->services.sched;
   const struct settings *settings = server->settings;
-  struct status status = {
+  return (struct status){
       .pid = (uint32_t)uv_os_getpid(),
       .version = LTOD_VERSION,
       .dir = settings->of[SETTING_DIR].text,
@@ -34,7 +35,18 @@ static void send_status(struct server *server, struct channel *client) {
       .cores = sched->budget.cores,
       .memory_budget_bytes = sched->budget.memory_bytes,
       .cache_limit_bytes = settings->of[SETTING_CACHE_SIZE].number};
+}
+
+static void send_status(const struct server *server, struct channel *client) {
+  struct status status = status_of(server);
   send_answer(client, &status_schema, &status);
+}
+
+static void send_overview(const struct server *server, struct channel *client) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct overview overview = {status_of(server)};
+  watch_overview(&server->services, arena, &overview);
+  send_answer(client, &overview_schema, &overview);
 }
 
 static void sweep(void *context) {
@@ -67,6 +79,9 @@ void query_answer(struct server *server, struct channel *const *client,
   case QUERY_STOP:
     send_status(server, *client);
     server_stop(server);
+    break;
+  case QUERY_ACTIVITY:
+    send_overview(server, *client);
     break;
   case QUERY_FLUSH:
     serial_push(services->loop, &services->writes, NULL, on_ready,

@@ -141,6 +141,7 @@ int server_init(struct server *server, uv_loop_t *loop,
     return -1;
   services->keeper =
       keeper_new(&services->store, settings->of[SETTING_CACHE_SIZE].number);
+  services->history_limit_bytes = settings->of[SETTING_HISTORY_SIZE].number;
   services->costs = costs_load(&services->store);
   sched_init(&services->sched, loop, &services->program, budget_of(settings));
   services->agents =

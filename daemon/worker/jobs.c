@@ -65,6 +65,7 @@ static int put(struct run *run, const struct digest *key, struct span payload,
 
 static int keep(struct run *run, GBytes *payload, struct error *err) {
   struct digest key = result_key(run);
+  meter_stage(STAGE_STORE);
   if (put(run, &key, span_of_bytes(payload), &run->product, err) < 0)
     return -1;
   if (!run->reads.count)
@@ -137,11 +138,13 @@ static int answer(struct run *run, struct error *err) {
 void job_run(struct run *run) {
   struct error err;
   struct job_result *result = &run->result;
+  meter_start(run->job->kind);
   if (answer(run, &err) < 0) {
     if (result->outcome == OUTCOME_OK)
       result->outcome = OUTCOME_FAILED;
     result->reason = arena_text(run->arena, span_of_text(err.text));
   }
+  result->samples = meter_stop(run->arena);
   result->key = result_key(run);
   if (result->outcome != OUTCOME_OK || run->job->kind == JOB_PLAN)
     result->product = run->product;

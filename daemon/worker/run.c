@@ -7,13 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static struct activity unshared;
-struct activity *activity = &unshared;
-
-void activity_set_module(uint32_t module) {
-  activity->module = module;
-}
-
 void run_diagnose(struct run *run, enum severity severity, const char *text) {
   list_push(run->arena, run->product.diagnostics,
             (struct diagnostic){severity,
@@ -42,10 +35,12 @@ int run_inputs(struct run *run, struct bridge_inputs *inputs,
   const struct job *job = run->job;
   struct span *bitcode =
       arena_alloc(run->arena, job->modules.count, sizeof *bitcode);
+  run->result.input_bytes = 0;
   for (size_t i = 0; i < job->modules.count; i++) {
     GBytes *blob = run_blob(run, &job->modules.at[i].id);
     if (blob)
       bitcode[i] = arena_take(run->arena, blob);
+    run->result.input_bytes += bitcode[i].size;
   }
   *inputs = (struct bridge_inputs){job, bitcode, activity_set_module};
   return run->result.want.blobs.count ? error_set(err, "an input is missing")

@@ -3,6 +3,7 @@
 
 #include "daemon/store/fragments.h"
 #include "daemon/worker/bridge/bridge.h"
+#include "daemon/worker/meter.h"
 
 struct run {
   const struct job *job;
@@ -16,10 +17,6 @@ struct run {
   struct job_result result;
   bool failed; // LLVM has reported an error.
 };
-
-// What the daemon sees of this process.
-extern struct activity *activity;
-void activity_set_module(uint32_t module);
 
 // Makes LLVM's configuration for the job. Its diagnostics go to the product.
 int run_bridge(struct run *run, const struct side_files *files,

@@ -50,6 +50,7 @@ struct crew *crew_new(struct run *run) {
 static void wait_for_copies(struct crew *crew) {
   if (!crew->copies->len)
     return;
+  meter_function(span_of(NULL, 0)); // The time is not this function's.
   for (guint i = 0; i < crew->copies->len; i++)
     TEMP_FAILURE_RETRY(waitpid(g_array_index(crew->copies, pid_t, i), NULL, 0));
   g_array_set_size(crew->copies, 0);
@@ -95,8 +96,10 @@ static void take_task(struct crew *crew, LLVMValueRef done) {
   struct board *board = crew->board;
   board->written_bytes += store_take_written(crew->run->store);
   long index = --board->back;
-  if (index <= board->front)
+  if (index <= board->front) {
+    meter_leave();
     _exit(EXIT_SUCCESS);
+  }
   bridge_function_move_after(task_at(crew, index)->function, done);
 }
 
@@ -109,6 +112,7 @@ static void become_copy(struct crew *crew, pid_t worker) {
     _exit(EXIT_FAILURE);
   store_take_written(crew->run->store); // The worker reports these.
   fragments_refresh(run_fragments(crew->run));
+  meter_join();
   crew->is_copy = true;
 }
 

@@ -1,0 +1,255 @@
+#include "daemon/history/reasons.h"
+
+#include "daemon/history/words.h"
+
+// One edit to a header can change every module. Past this many reasons for one
+// job, more would only fill the history.
+enum { MAX_REASONS = 12 };
+
+static G_GNUC_PRINTF(4, 5) void give(struct arena *arena,
+                                     struct job_record *record,
+                                     struct reason reason, const char *format,
+                                     ...) {
+  if (record->reasons.count > MAX_REASONS)
+    return;
+  va_list args;
+  va_start(args, format);
+  g_autofree char *text = g_strdup_vprintf(format, args);
+  va_end(args);
+  reason.text = arena_text(arena, span_of_text(text));
+  if (record->reasons.count == MAX_REASONS)
+    reason = (struct reason){.kind = "more", .text = "and more"};
+  list_push(arena, record->reasons, reason);
+}
+
+static bool has_llvm_arg(const struct options *options, const char *wanted) {
+  FOR_EACH (arg, options->llvm_args)
+    if (g_str_equal(*arg, wanted))
+      return true;
+  return false;
+}
+
+static void name_llvm_args(struct inquiry *inquiry, const struct options *in,
+                           const struct options *not_in, const char *verb) {
+  FOR_EACH (arg, in->llvm_args)
+    if (!has_llvm_arg(not_in, *arg))
+      give(inquiry->arena, &inquiry->common, (struct reason){"option", *arg},
+           "option %s was %s", *arg, verb);
+}
+
+static void compare_llvm_args(struct inquiry *inquiry) {
+  size_t earlier = inquiry->common.reasons.count;
+  const struct options *before = &inquiry->before->options;
+  name_llvm_args(inquiry, &inquiry->now->options, before, "added");
+  name_llvm_args(inquiry, before, &inquiry->now->options, "removed");
+  if (inquiry->common.reasons.count == earlier)
+    give(inquiry->arena, &inquiry->common, (struct reason){"option"},
+         "the order of LLVM's options changed");
+}
+
+static void compare_option_file(struct inquiry *inquiry, const char *option,
+                                const struct digest *before,
+                                const struct digest *now) {
+  const char *name = "";
+  FOR_EACH (file, inquiry->request->option_files)
+    if (digest_equal(&file->id, now))
+      name = file->name;
+  if (!digest_is_set(now))
+    give(inquiry->arena, &inquiry->common, (struct reason){"option", option},
+         "option %s was removed", option);
+  else
+    give(inquiry->arena, &inquiry->common, (struct reason){"profile", name},
+         "%s (option %s) %s", name, option,
+         digest_is_set(before) ? "changed" : "was added");
+}
+
+static const char *shown_value(struct arena *arena, const struct field *field,
+                               const void *value) {
+  if (field->kind == FIELD_BOOL)
+    return *(const bool *)value ? "on" : "off";
+  if (field->kind == FIELD_U32)
+    return arena_printf(arena, "%u", *(const uint32_t *)value);
+  return arena_printf(arena, "'%s'", *(const char *const *)value);
+}
+
+static bool field_differs(const struct field *field, const void *before,
+                          const void *now) {
+  struct schema alone = {.fields = field, .field_count = 1};
+  g_autoptr(GBytes) left = record_encode(&alone, before);
+  g_autoptr(GBytes) right = record_encode(&alone, now);
+  return !g_bytes_equal(left, right);
+}
+
+// It goes by the schema, so that a new option is covered by default.
+static void compare_options(struct inquiry *inquiry,
+                            const struct schema *schema, const char *prefix,
+                            const char *before, const char *now) {
+  struct arena *arena = inquiry->arena;
+  for (size_t i = 0; i < schema->field_count; i++) {
+    const struct field *field = &schema->fields[i];
+    if (!field_differs(field, before, now))
+      continue;
+    const void *old = before + field->offset;
+    const void *new = now + field->offset;
+    const char *name = g_strdelimit(
+        arena_printf(arena, "%s%s", prefix, field->name), "_", '-');
+    if (new == &inquiry->now->options.llvm_args)
+      compare_llvm_args(inquiry);
+    else if (new == &inquiry->now->options.relocation)
+      give(arena, &inquiry->common, (struct reason){"option", name},
+           "the kind of output changed (-pie, -no-pie, -shared or -r)");
+    else if (field->is_list || field->kind == FIELD_U64 ||
+             field->kind == FIELD_BYTES)
+      give(arena, &inquiry->common, (struct reason){"option", name},
+           "option %s changed", name);
+    else if (field->kind == FIELD_RECORD)
+      compare_options(inquiry, field->schema, arena_printf(arena, "%s-", name),
+                      old, new);
+    else if (field->kind == FIELD_DIGEST)
+      compare_option_file(inquiry, name, old, new);
+    else
+      give(arena, &inquiry->common, (struct reason){"option", name},
+           "option %s changed from %s to %s", name,
+           shown_value(arena, field, old), shown_value(arena, field, new));
+  }
+}
+
+void inquiry_init(struct inquiry *inquiry, struct arena *arena,
+                  const struct link_request *request,
+                  const struct baseline *before, const struct baseline *now) {
+  *inquiry = (struct inquiry){arena,
+                              request,
+                              before,
+                              now,
+                              g_hash_table_new(g_int64_hash, g_int64_equal),
+                              g_hash_table_new(g_str_hash, g_str_equal)};
+  FOR_EACH (tag, before->inputs)
+    g_hash_table_add(inquiry->earlier_inputs, tag);
+  FOR_EACH (module, before->modules)
+    g_hash_table_insert(inquiry->earlier_modules, (char *)module->name, module);
+  if (!before->link)
+    return;
+  if (!digest_equal(&before->worker, &now->worker))
+    give(arena, &inquiry->common, (struct reason){"compiler"},
+         "the compiler in ltod changed");
+  compare_options(inquiry, &options_schema, "", (const char *)&before->options,
+                  (const char *)&now->options);
+}
+
+void inquiry_fini(struct inquiry *inquiry) {
+  g_hash_table_unref(inquiry->earlier_inputs);
+  g_hash_table_unref(inquiry->earlier_modules);
+}
+
+bool inquiry_is_new_input(const struct inquiry *inquiry,
+                          const struct digest *id) {
+  uint64_t tag = baseline_tag(id);
+  return !g_hash_table_contains(inquiry->earlier_inputs, &tag);
+}
+
+const struct module_state *inquiry_earlier(const struct inquiry *inquiry,
+                                           const char *name) {
+  return g_hash_table_lookup(inquiry->earlier_modules, name);
+}
+
+static void name_changed_files(const struct inquiry *inquiry,
+                               struct job_record *record) {
+  FOR_EACH (file, inquiry->now->files)
+    FOR_EACH (earlier, inquiry->before->files)
+      if (g_str_equal(file->name, earlier->name) &&
+          !digest_equal(&file->id, &earlier->id))
+        give(inquiry->arena, record, (struct reason){"file", file->name},
+             "reads %s, which changed", file->name);
+}
+
+static void name_import(struct arena *arena, struct job_record *record,
+                        const struct changed_import *import) {
+  static const char *const verbs[] = {[IMPORT_CHANGED] = "imports",
+                                      [IMPORT_ADDED] = "now imports",
+                                      [IMPORT_REMOVED] = "no longer imports"};
+  const char *function = words_symbol(arena, import->function);
+  give(arena, record, (struct reason){"import", import->source, function},
+       "%s `%s` from %s, which changed",
+       verbs[import->change % G_N_ELEMENTS(verbs)], function, import->source);
+}
+
+static void name_changed_source(struct arena *arena,
+                                const struct job_result *result,
+                                const char *source, struct job_record *record) {
+  size_t earlier = record->reasons.count;
+  FOR_EACH (import, result->changed_imports)
+    if (result->rung == RUNG_NONE && *import->function &&
+        g_str_equal(import->source, source))
+      name_import(arena, record, import);
+  if (record->reasons.count == earlier)
+    give(arena, record, (struct reason){"import", source},
+         "imports from %s, which changed", source);
+}
+
+static void name_changed_inputs(const struct inquiry *inquiry,
+                                const struct job *job,
+                                const struct job_result *result,
+                                struct job_record *record) {
+  struct arena *arena = inquiry->arena;
+  if (job->kind != JOB_BACKEND) {
+    FOR_EACH (name, inquiry->new_full_inputs)
+      give(arena, record, (struct reason){"changed", *name}, "%s changed",
+           *name);
+    return;
+  }
+  FOR_EACH (module, job->modules) {
+    if (!inquiry_is_new_input(inquiry, &module->id))
+      continue;
+    if (module == job->modules.at)
+      give(arena, record, (struct reason){"changed", module->name},
+           "%s changed", module->name);
+    else
+      name_changed_source(arena, result, module->name, record);
+  }
+}
+
+// What is left when no file and no option has changed.
+static const char *changed_decision(const struct job *job,
+                                    struct decisions before,
+                                    struct decisions now) {
+  if (job->kind != JOB_BACKEND)
+    return "other inputs were added or removed, or use other symbols of it";
+  if (!before.own)
+    return "the thin link's decisions about it changed";
+  if (before.side_files != now.side_files)
+    return "its .dwo or remarks file has another name";
+  if (before.own != now.own)
+    return "the thin link's decisions changed: the program uses its symbols "
+           "differently";
+  if (before.sources != now.sources)
+    return "the thin link's decisions changed: it imports from other modules";
+  return "the thin link's decisions about its imports changed";
+}
+
+void inquiry_explain(const struct inquiry *inquiry, const struct job *job,
+                     const struct job_result *result,
+                     const struct module_state *state,
+                     struct job_record *record) {
+  struct arena *arena = inquiry->arena;
+  const struct module_state *earlier = inquiry_earlier(inquiry, state->name);
+  if (!earlier) {
+    give(arena, record, (struct reason){"new"}, "new: %s",
+         inquiry->before->link ? "it was not in the previous link"
+                               : "no earlier link of this output is known");
+    return;
+  }
+  if (earlier->result == state->result) {
+    give(arena, record, (struct reason){"evicted"}, "evicted from the cache");
+    return;
+  }
+  if (earlier->key != state->key) {
+    FOR_EACH (reason, inquiry->common.reasons)
+      give(arena, record, *reason, "%s", reason->text);
+    name_changed_inputs(inquiry, job, result, record);
+  }
+  if (state->result != state->key)
+    name_changed_files(inquiry, record);
+  if (!record->reasons.count)
+    give(arena, record, (struct reason){"decisions"}, "%s",
+         changed_decision(job, earlier->decisions, state->decisions));
+}

@@ -1,0 +1,190 @@
+#include "daemon/link/watch.h"
+
+#include "daemon/history/words.h"
+#include "daemon/link/link.h"
+
+#include <unistd.h>
+
+enum {
+  SHOWN_OF_QUEUE = 5,
+  // A job is slow at this multiple of its estimate.
+  SLOW_FACTOR = 2,
+  // It is reported again each time that it has taken this many times as long.
+  REPEAT_FACTOR = 4,
+};
+
+static SCHEMA(link_view, FIELD(link_view, output), FIELD(link_view, directory),
+              FIELD(link_view, elapsed_us), FIELD(link_view, remaining_us),
+              FIELD(link_view, done), FIELD(link_view, total),
+              FIELD(link_view, running), FIELD(link_view, queued));
+static SCHEMA(job_view, FIELD(job_view, output), FIELD(job_view, module),
+              FIELD(job_view, expected_us), FIELD(job_view, pid),
+              FIELD(job_view, elapsed_us), FIELD(job_view, memory_bytes),
+              FIELD(job_view, stage), FIELD(job_view, pass),
+              FIELD(job_view, function), FIELD(job_view, function_us));
+SCHEMA(overview, CHILD(overview, status, status),
+       CHILD_LIST(overview, links, link_view),
+       CHILD_LIST(overview, jobs, job_view),
+       CHILD_LIST(overview, queue, job_view));
+
+static const char *module_of(const struct link *link, const struct job *job) {
+  if (job->kind == JOB_BACKEND || job->kind == JOB_CODEGEN)
+    return job->modules.at[0].name;
+  return link->is_scan ? link->request.inputs.at[0].name : "the whole program";
+}
+
+static struct job_view view_job(const struct link *link,
+                                const struct task *task) {
+  uint64_t expected_us = task->cost.time_us;
+  return (struct job_view){
+      .output = link->request.output,
+      .module = module_of(link, &task->job),
+      .expected_us = expected_us == UINT64_MAX ? 0 : expected_us,
+      .elapsed_us = task->worker
+                        ? (uint64_t)(g_get_monotonic_time() - task->started_us)
+                        : 0};
+}
+
+static uint64_t resident_bytes(int pid) {
+  g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
+  g_autofree char *text = NULL;
+  const char *second =
+      g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+  return second ? g_ascii_strtoull(second, NULL, 10) * (uint64_t)getpagesize()
+                : 0;
+}
+
+static struct job_view view_running(const struct task *task,
+                                    struct arena *arena) {
+  const struct ticket *first = task->tickets.head->data;
+  struct job_view view = view_job(first->group->owner, task);
+  struct sample place = activity_look(task->worker->activity, arena);
+  view.pid = (uint32_t)task->worker->process.pid;
+  view.memory_bytes = resident_bytes(task->worker->process.pid);
+  view.stage = place.stage;
+  view.pass = place.pass;
+  view.function = words_symbol(arena, place.function);
+  view.function_us = place.us;
+  return view;
+}
+
+static void view_link(const struct link *link, struct arena *arena,
+                      struct overview *overview) {
+  struct progress progress = link_progress(link);
+  list_push(
+      arena, overview->links,
+      (struct link_view){link->request.output, link->request.directory,
+                         (uint64_t)(g_get_monotonic_time() - link->started_us),
+                         progress.remaining_ms * 1000, progress.done,
+                         progress.total, progress.running,
+                         (uint32_t)g_sequence_get_length(link->group.queue)});
+  GSequenceIter *next = g_sequence_get_begin_iter(link->group.queue);
+  for (int i = 0; i < SHOWN_OF_QUEUE && !g_sequence_iter_is_end(next); i++) {
+    const struct ticket *ticket = g_sequence_get(next);
+    list_push(arena, overview->queue, view_job(link, ticket->task));
+    next = g_sequence_iter_next(next);
+  }
+}
+
+void watch_overview(const struct services *services, struct arena *arena,
+                    struct overview *overview) {
+  for (GList *each = services->links.head; each; each = each->next)
+    view_link(each->data, arena, overview);
+  for (GList *each = services->sched.workers.head; each; each = each->next) {
+    const struct worker *worker = each->data;
+    if (worker->task)
+      list_push(arena, overview->jobs, view_running(worker->task, arena));
+  }
+}
+
+struct watch {
+  uv_timer_t timer;
+  struct link *link;
+  int64_t looked_us;
+};
+
+static uint64_t setting_us(const struct link *link, enum setting setting) {
+  return MIN(link->settings.of[setting].number, UINT32_MAX) * 1000;
+}
+
+static bool waits_for(const struct link *link, const struct task *task) {
+  for (GList *each = task->tickets.head; each; each = each->next)
+    if (((const struct ticket *)each->data)->group == &link->group)
+      return true;
+  return false;
+}
+
+// Whether a time to report has come in the last `interval_us`.
+static bool is_due(uint64_t elapsed_us, uint64_t interval_us,
+                   uint64_t first_us) {
+  uint64_t due_us = first_us;
+  while (due_us <= elapsed_us / REPEAT_FACTOR)
+    due_us *= REPEAT_FACTOR;
+  return due_us <= elapsed_us && elapsed_us - due_us < interval_us;
+}
+
+static void check(struct link *link, const struct task *task,
+                  uint64_t interval_us) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct job_view job = view_job(link, task);
+  struct sample place = activity_look(task->worker->activity, arena);
+  uint64_t limit_us = setting_us(link, SETTING_TIME_LIMIT);
+  uint64_t slow_us = setting_us(link, SETTING_SLOW_AFTER);
+  if (limit_us && job.elapsed_us >= limit_us) {
+    link_fail_with_bundle(
+        link, &task->job,
+        arena_printf(arena, "%s: over the time limit of %s, in %s", job.module,
+                     words_time(limit_us).text, words_place(arena, &place)));
+    return;
+  }
+  // A plan has no estimate, and full LTO may take long with good reason. So it
+  // is judged by the time that it has spent in one place.
+  if (!slow_us ||
+      !is_due(job.expected_us ? job.elapsed_us : place.us, interval_us,
+              MAX(slow_us, SLOW_FACTOR * job.expected_us)))
+    return;
+  // As a warning, it would make --fatal-warnings depend on the machine's load.
+  link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
+            &(struct diagnostic){
+                SEVERITY_REMARK,
+                arena_printf(arena, "%s is slow: after %s it is in %s",
+                             job.module, words_time(job.elapsed_us).text,
+                             words_place(arena, &place))});
+}
+
+static void on_timer(uv_timer_t *timer) {
+  struct watch *watch = timer->data;
+  struct link *link = watch->link;
+  int64_t now_us = g_get_monotonic_time();
+  for (GList *each = link->services->sched.workers.head;
+       each && !link->finished; each = each->next) {
+    const struct task *task = ((const struct worker *)each->data)->task;
+    if (task && waits_for(link, task))
+      check(link, task, (uint64_t)(now_us - watch->looked_us));
+  }
+  watch->looked_us = now_us;
+}
+
+struct watch *watch_start(struct link *link) {
+  static const enum setting times[] = {SETTING_TIME_LIMIT, SETTING_SLOW_AFTER};
+  enum { LOOKS_PER_TIME = 8, SHORTEST_MS = 5, LONGEST_MS = 1000 };
+  uint64_t period_ms = LONGEST_MS;
+  for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+    uint64_t time_ms = link->settings.of[times[i]].number;
+    if (time_ms)
+      period_ms = CLAMP(time_ms / LOOKS_PER_TIME, SHORTEST_MS, period_ms);
+  }
+  struct watch *watch = g_new(struct watch, 1);
+  *watch = (struct watch){{.data = watch}, link, g_get_monotonic_time()};
+  uv_timer_init(link->services->loop, &watch->timer);
+  uv_timer_start(&watch->timer, on_timer, period_ms, period_ms);
+  return watch;
+}
+
+static void on_closed(uv_handle_t *timer) {
+  g_free(timer->data);
+}
+
+void watch_stop(struct watch *watch) {
+  uv_close((uv_handle_t *)&watch->timer, on_closed);
+}
