@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(user C)
+find_package(ltod REQUIRED)
+add_executable(user user.c)
+target_link_libraries(user ltod::ltod)
