@@ -20,6 +20,12 @@ text_list choice_arguments(const struct command *command, enum linker linker);
 // Returns the path of a program on PATH or in /usr/bin, or NULL.
 const char *choice_find_program(const char *name, struct arena *arena);
 
-// Whether `program` takes `arguments` without complaint. It links nothing.
+// Whether `program` takes `arguments`. It links nothing. `complaint` is the
+// first line of its errors and warnings, or NULL.
 bool choice_probe(const char *program, text_list arguments, struct arena *arena,
                   const char **complaint);
+
+// Replaces this process with the linker, which loads `plugin` with `options`.
+// It returns only on failure.
+int choice_exec(const struct command *command, const struct choice *choice,
+                const char *plugin, text_list options, struct error *err);

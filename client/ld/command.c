@@ -178,9 +178,7 @@ static void note_output_item(struct command *command, const struct item *item) {
   case ROLE_SCRIPT:
     command->has_inputs = true;
     break;
-  case ROLE_VERSION:
-    command->asks_version = true;
-    break;
+
   case ROLE_PLUGIN:
     // The driver names a plugin only for -flto, which asks for their bitcode.
     handover->uses_fat_objects = true;
@@ -196,9 +194,26 @@ static void note_support(struct command *command, const struct item *item) {
       item->role == ROLE_FORMAT ||
       (item->role == ROLE_KEYWORD && !option_table_has_keyword(item->value));
   command->has_uncommon_options |= uncommon;
+  // With inputs, -v shows the version and goes on to link them.
+  command->asks_version |=
+      item->role == ROLE_VERSION &&
+      (!command->has_inputs || g_str_has_suffix(item->words[0], "version"));
+  if (item->role == ROLE_START_LIB)
+    command_rule_out(command, LINKER_BFD, "it has no --start-lib");
   if (item->role == ROLE_NOT_MOLD)
     command_rule_out(command, LINKER_MOLD, "it does not carry out %s",
                      item->words[0]);
+}
+
+// The linker uses these without a reference from any input.
+static void keep_default_symbols(struct command *command) {
+  struct handover *handover = &command->handover;
+  list_push(command->arena, handover->kept, "_init");
+  list_push(command->arena, handover->kept, "_fini");
+  FOR_EACH (item, command->items)
+    if (item->role == ROLE_ENTRY)
+      return;
+  list_push(command->arena, handover->kept, "_start");
 }
 
 void command_parse(struct command *command, text_list arguments,
@@ -215,6 +230,7 @@ void command_parse(struct command *command, text_list arguments,
     note_lto_item(command, item);
     note_support(command, item);
   }
+  keep_default_symbols(command);
   FOR_EACH (option, command->late_lto_options)
     add_lto_option(command, *option);
 }

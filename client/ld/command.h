@@ -9,7 +9,8 @@ struct item {
   enum option_role role;
   const char *words[2]; // As given. The second may be NULL.
   const char *value;
-  const char *lto; // For ROLE_LLD_LTO: LLVMgold's spelling.
+  const char *lto;     // For ROLE_LLD_LTO: LLVMgold's spelling.
+  const char *archive; // For ROLE_LIBRARY: its path, if it has bitcode.
 };
 
 struct command {
@@ -18,6 +19,8 @@ struct command {
   LIST(struct item) items;
   text_list library_paths;
   text_list late_lto_options; // They override what the compiler driver gave.
+  text_list libcalls;         // Those that lazily linked bitcode defines.
+  text_list dependent_paths;  // Of `handover.libraries`.
   const char *sysroot;
   const char *emulation;
   const char *toolchain_plugin; // As the compiler driver gave it, or NULL.
@@ -29,7 +32,7 @@ struct command {
   bool has_inputs;
   bool has_bitcode;
   bool has_uncommon_options; // Some linker may not take them.
-  bool asks_version;
+  bool asks_version;         // And for nothing else.
   bool use_toolchain;
 };
 

@@ -1,10 +1,13 @@
 // ld.ltod: becomes a native linker, with our plugin in the place of LLVMgold.
 #include "client/ld/choice.h"
 #include "client/ld/response_file.h"
+#include "client/ld/survey.h"
+#include "client/ld/toolchain.h"
 #include "proto/base/place.h"
 
 #include <ltod/ltod.h>
 
+#include <stdio.h>
 #include <sys/resource.h>
 
 static int exec_with_plugin(struct command *command,
@@ -15,14 +18,7 @@ static int exec_with_plugin(struct command *command,
   const char *handover = handover_send(&command->handover, arena, err);
   if (!handover)
     return -1;
-  text_list arguments = {0};
-  list_push(arena, arguments, "-plugin");
-  list_push(arena, arguments, plugin);
-  list_push(arena, arguments, arena_printf(arena, "-plugin-opt=%s", handover));
-  text_list native = choice_arguments(command, choice->linker);
-  FOR_EACH (argument, native)
-    list_push(arena, arguments, *argument);
-  return response_file_exec(choice->program, arguments, arena, err);
+  return choice_exec(command, choice, plugin, (text_list){&handover, 1}, err);
 }
 
 // The GNU linkers hold many of their inputs open at once.
@@ -32,6 +28,45 @@ static void raise_descriptor_limit(void) {
     return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Build systems tell linkers apart by the first line, which is the linker's.
+static int show_version(struct command *command, const struct choice *choice,
+                        struct error *err) {
+  char **argv = response_file_argv(choice->program,
+                                   choice_arguments(command, choice->linker),
+                                   command->arena, err);
+  g_autoptr(GError) error = NULL;
+  int status = 0;
+  if (!argv)
+    return -1;
+  if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                    NULL, NULL, NULL, &status, &error) ||
+      !g_spawn_check_wait_status(status, &error))
+    return error_set(err, "%s: %s", choice->program, error->message);
+  printf(LD_PROGRAM " " LTOD_VERSION ", for bitcode up to LLVM %s\n",
+         LTOD_LLVM_VERSION);
+  return 0;
+}
+
+static int link_or_hand_on(struct command *command,
+                           const struct settings *settings, struct error *err) {
+  if (command->use_toolchain || toolchain_is_gcc(command))
+    return toolchain_exec(command, settings, err);
+  if (survey_inputs(command, err) < 0)
+    return -1;
+  if (command->lld_only_option && command->has_bitcode) {
+    error_format(err, false, "ltod cannot carry out %s",
+                 command->lld_only_option);
+    return toolchain_exec_lld(command, settings, err);
+  }
+  struct choice choice;
+  if (choice_make(command, settings, &choice, err) < 0)
+    return settings->of[SETTING_LINKER].number
+               ? -1
+               : toolchain_exec_lld(command, settings, err);
+  return command->asks_version ? show_version(command, &choice, err)
+                               : exec_with_plugin(command, &choice, err);
 }
 
 static int run(char **argv, struct arena *arena, struct error *err) {
@@ -45,10 +80,7 @@ static int run(char **argv, struct arena *arena, struct error *err) {
   struct command command;
   command_parse(&command, arguments, arena);
   raise_descriptor_limit();
-  struct choice choice;
-  if (choice_make(&command, &settings, &choice, err) < 0)
-    return -1;
-  return exec_with_plugin(&command, &choice, err);
+  return link_or_hand_on(&command, &settings, err);
 }
 
 int main(int argc, char **argv) {

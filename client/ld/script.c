@@ -4,7 +4,7 @@ struct parser {
   struct command *command;
   struct span text;
   size_t at;
-  struct script_inputs *inputs;
+  text_list *inputs;
 };
 
 // File names may hold characters that are operators in an expression.
@@ -86,7 +86,7 @@ static void read_file_list(struct parser *parser) {
   for (const char *token = NULL;
        (token = next_token(parser, FILE_DELIMITERS));) {
     if (!strchr(FILE_DELIMITERS, *token) && strcmp(token, "AS_NEEDED") != 0)
-      list_push(parser->command->arena, parser->inputs->files, token);
+      list_push(parser->command->arena, *parser->inputs, token);
     if ((depth += nesting_change(token)) <= 0)
       return;
   }
@@ -124,14 +124,14 @@ static void read_layout_token(struct parser *parser, const char *token,
     next_token(parser, DELIMITERS);
     read_expression(parser);
   } else if (IS_ANY(token, "INCLUDE") && (file = read_file_name(parser))) {
-    list_push(command->arena, parser->inputs->scripts, file);
+    list_push(command->arena, *parser->inputs, file);
   } else if (IS_ANY(token, "SEARCH_DIR") && (file = read_file_name(parser))) {
     list_push(command->arena, command->library_paths, file);
   }
 }
 
 void script_read(struct command *command, const char *name, struct span text,
-                 struct script_inputs *inputs) {
+                 text_list *inputs) {
   struct parser parser = {command, text, .inputs = inputs};
   const char *previous = "";
   for (const char *token = NULL; (token = next_token(&parser, DELIMITERS));

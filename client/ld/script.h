@@ -4,14 +4,10 @@
 
 #include "client/ld/command.h"
 
-struct script_inputs {
-  text_list files;   // Names, or -l options.
-  text_list scripts; // From INCLUDE.
-};
-
-// `name` is for messages. The linker reports mistakes in the script, not we.
+// Appends the files and -l options that it names to `inputs`. `name` is for
+// messages. The linker reports mistakes in the script, not we.
 void script_read(struct command *command, const char *name, struct span text,
-                 struct script_inputs *inputs);
+                 text_list *inputs);
 
 // Reads the value of --defsym.
 void script_read_defsym(struct command *command, const char *assignment);

@@ -12,8 +12,9 @@ static bool may_have_bitcode(const struct plugin *plugin,
   uint8_t magic[BITCODE_MAGIC_BYTES];
   if (pread(file->fd, magic, sizeof magic, file->offset) != sizeof magic)
     return false;
+  // A fat object that comes too late for LTO still has its native code.
   return bitcode_has_magic(span_of(magic, sizeof magic)) ||
-         (plugin->handover.uses_fat_objects &&
+         (plugin->handover.uses_fat_objects && !plugin->has_run &&
           memcmp(magic, ELFMAG, SELFMAG) == 0);
 }
 
@@ -87,7 +88,7 @@ static const char *implied_reference(struct plugin *plugin,
                                      const struct ltod_symbol *symbol) {
   unsigned traits = traits_of(plugin, symbol->name);
   bool is_mold = plugin->handover.linker == LINKER_MOLD;
-  if ((traits & TRAIT_WRAPPED) && is_mold && symbol->undefined)
+  if ((traits & TRAIT_WRAPPED) && (is_mold || !symbol->undefined))
     return arena_printf(plugin->arena, "__wrap_%s", symbol->name);
   if ((traits & TRAIT_REAL) && is_mold && symbol->undefined)
     return symbol->name + strlen("__real_");
@@ -126,9 +127,7 @@ enum ltod_status claim_file(struct plugin *plugin,
                             int *claimed) {
   struct span bitcode = {0};
   enum ltod_status status = find_bitcode(plugin, file, &bitcode);
-  // A fat object that comes too late for LTO still has its native code.
-  if (status != LTOD_OK || !bitcode.size ||
-      (plugin->has_run && (size_t)file->filesize != bitcode.size))
+  if (status != LTOD_OK || !bitcode.size)
     return status;
   struct module *module = arena_alloc(plugin->arena, 1, sizeof *module);
   module->path = arena_text(plugin->arena, span_of_text(file->name));
@@ -149,5 +148,8 @@ enum ltod_status claim_file(struct plugin *plugin,
     return plugin_fail(plugin, "%s: the linker rejects its symbols",
                        module->name);
   list_push(plugin->arena, plugin->modules, module);
+  // GNU ld would keep the file open to the end.
+  if (plugin->handover.linker == LINKER_BFD)
+    plugin->calls.release_input_file(module->handle);
   return LTOD_OK;
 }

@@ -4,6 +4,7 @@
 #include "client/ld/response_file.h"
 #include "proto/base/place.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 // The hooks take no context.
@@ -55,6 +56,18 @@ enum ltod_status plugin_restart(struct plugin *plugin, text_list options) {
   return plugin_fail(plugin, "%s", err.text);
 }
 
+// gold opens inputs until it has no descriptor left. So it runs under a lower
+// limit than the hooks do.
+static void share_descriptors(const struct plugin *plugin, bool is_our_turn) {
+  enum { RESERVED = 24 };
+  struct rlimit limit;
+  if (plugin->handover.linker != LINKER_GOLD ||
+      getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_max < 2 * RESERVED)
+    return;
+  limit.rlim_cur = limit.rlim_max - (is_our_turn ? 0 : RESERVED);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 // Ends a hook. gold ignores what a hook returns, so only a message can fail it.
 static enum ld_plugin_status conclude(struct plugin *plugin,
                                       enum ltod_status status) {
@@ -62,6 +75,7 @@ static enum ld_plugin_status conclude(struct plugin *plugin,
   if (status == LTOD_UNSUPPORTED)
     status = plugin_restart(
         plugin, (text_list){(const char *[]){RESTART_WITH_TOOLCHAIN}, 1});
+  share_descriptors(plugin, false);
   if (status == LTOD_OK && !plugin->has_failed)
     return LDPS_OK;
   close_link(plugin);
@@ -98,17 +112,25 @@ enum ltod_status plugin_open_link(struct plugin *plugin) {
 static enum ltod_status add_objects(struct plugin *plugin) {
   const struct ltod_object *objects = NULL;
   size_t count = ltod_link_objects(plugin->link, &objects);
-  for (size_t i = 0; i < count; i++)
-    if (objects[i].size &&
-        plugin->calls.add_input_file(objects[i].path) != LDPS_OK)
-      return plugin_fail(plugin, "the linker rejects %s", objects[i].path);
+  for (size_t i = 0; i < count; i++) {
+    if (!objects[i].size)
+      continue;
+    struct error err;
+    const char *path = amend_object(plugin, &objects[i], &err);
+    if (!path)
+      return plugin_fail(plugin, "%s", err.text);
+    if (plugin->calls.add_input_file(path) != LDPS_OK)
+      return plugin_fail(plugin, "the linker rejects %s", path);
+  }
   return LTOD_OK;
 }
 
 static enum ltod_status optimize(struct plugin *plugin) {
-  enum ltod_status status = resolve_modules(plugin);
-  if (status == LTOD_OK)
-    status = ltod_link_run(plugin->link);
+  if (review_decisions(plugin) != LTOD_OK)
+    return LTOD_FAILED;
+  commons_merge(plugin);
+  resolve_modules(plugin);
+  enum ltod_status status = ltod_link_run(plugin->link);
   if (status != LTOD_OK || plugin->has_failed)
     return status;
   if (!ltod_link_makes_objects(plugin->link)) {
@@ -122,12 +144,14 @@ static enum ltod_status optimize(struct plugin *plugin) {
 static enum ld_plugin_status on_claim(const struct ld_plugin_input_file *file,
                                       int *claimed) {
   *claimed = false;
+  share_descriptors(&the_plugin, true);
   return conclude(&the_plugin, claim_file(&the_plugin, file, claimed));
 }
 
 static enum ld_plugin_status on_all_symbols_read(void) {
   struct plugin *plugin = &the_plugin;
   plugin->has_run = true;
+  share_descriptors(plugin, true);
   return conclude(plugin, plugin->modules.count ? optimize(plugin) : LTOD_OK);
 }
 
@@ -201,5 +225,5 @@ LTOD_API enum ld_plugin_status onload(struct ld_plugin_tv *entries) {
                                 "only " LD_PROGRAM " can load this plugin: %s",
                                 err.text));
   traits_init(plugin);
-  return LDPS_OK;
+  return conclude(plugin, LTOD_OK);
 }

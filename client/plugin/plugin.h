@@ -22,6 +22,7 @@ struct module {
   struct ltod_symbols table;
   // As reported: one for each of `table`, then any extra references.
   LIST(struct ld_plugin_symbol) reported;
+  size_t rank; // Of its file on the command line; only under mold.
   bool is_linked;
 };
 
@@ -40,7 +41,9 @@ struct plugin {
   struct handover handover;
   GHashTable *traits; // What the command line says about each symbol.
   struct ltod_link *link;
-  LIST(struct module *) modules;
+  LIST(struct module *) modules; // In link order, after review_decisions.
+  LIST(struct ltod_symbol) merged_commons; // No module defines them.
+
   char *last_error; // It is held back for the linker's own fatal message.
   bool has_run;
   bool has_failed;
@@ -57,6 +60,12 @@ enum trait {
   TRAIT_REAL = 16, // __real_ and a wrapped name.
   TRAIT_ASSIGNED = 32,
 };
+
+static inline bool decision_prevails(const struct ld_plugin_symbol *symbol) {
+  return symbol->resolution == LDPR_PREVAILING_DEF ||
+         symbol->resolution == LDPR_PREVAILING_DEF_IRONLY ||
+         symbol->resolution == LDPR_PREVAILING_DEF_IRONLY_EXP;
+}
 
 // traits.c
 void traits_init(struct plugin *plugin);
@@ -76,5 +85,18 @@ enum ltod_status claim_file(struct plugin *plugin,
                             const struct ld_plugin_input_file *file,
                             int *claimed);
 
+// review.c. Reads the linker's decisions, and corrects those that differ from
+// lld's. It starts the link again if that is the only way to get it right.
+enum ltod_status review_decisions(struct plugin *plugin);
+
+// commons.c. Makes the largest of each set of common symbols prevail. If none
+// has both the size and the alignment, the symbol goes into `merged_commons`.
+void commons_merge(struct plugin *plugin);
+
 // resolve.c. Adds the modules that the linker keeps to the link.
-enum ltod_status resolve_modules(struct plugin *plugin);
+void resolve_modules(struct plugin *plugin);
+
+// amend.c. Returns the path that the linker should read for `object`, or NULL.
+// It is that of a copy if the symbols need changes that LLVM cannot make.
+const char *amend_object(struct plugin *plugin,
+                         const struct ltod_object *object, struct error *err);

@@ -1,7 +1,7 @@
 // Turns the linker's decisions into the resolutions that lld would give LLVM.
 #include "client/plugin/plugin.h"
 
-// What holds for a name over all linked modules. Most names have none of it.
+// What holds for a name over all linked modules.
 enum {
   NAME_NOT_PREEMPTIBLE = 1, // Some module restricts its visibility.
   NAME_MUST_EXPORT = 2,     // Some module cannot omit it.
@@ -12,17 +12,6 @@ struct resolver {
   GHashTable *names;
   bool is_executable;
 };
-
-static enum ltod_status ask_linker(struct plugin *plugin,
-                                   struct module *module) {
-  enum ld_plugin_status status = plugin->calls.get_symbols(
-      module->handle, (int)module->reported.count, module->reported.at);
-  module->is_linked = status == LDPS_OK;
-  if (status != LDPS_OK && status != LDPS_NO_SYMS)
-    return plugin_fail(plugin, "%s: the linker did not resolve its symbols",
-                       module->name);
-  return LTOD_OK;
-}
 
 static unsigned facts_of(const struct resolver *resolver, const char *name) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(resolver->names, name));
@@ -106,10 +95,7 @@ static void add_module(const struct resolver *resolver,
   ltod_link_add(resolver->plugin->link, module->input, resolutions, count);
 }
 
-enum ltod_status resolve_modules(struct plugin *plugin) {
-  FOR_EACH (module, plugin->modules)
-    if (ask_linker(plugin, *module) != LTOD_OK)
-      return LTOD_FAILED;
+void resolve_modules(struct plugin *plugin) {
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   struct resolver resolver = {plugin, names,
                               plugin->handover.output_kind <= OUTPUT_PIE};
@@ -120,5 +106,4 @@ enum ltod_status resolve_modules(struct plugin *plugin) {
   FOR_EACH (module, plugin->modules)
     if ((*module)->is_linked)
       add_module(&resolver, *module);
-  return LTOD_OK;
 }
