@@ -36,6 +36,9 @@ foreach(source ${sources})
   list(TRANSFORM names REPLACE "^__wrap_" "LINKER:--wrap=")
   target_link_options(ltod-worker PRIVATE ${names})
 endforeach()
+# lto::LTO has no public way to take summaries that are parsed already.
+set_source_files_properties(bridge/link.cpp PROPERTIES
+                            COMPILE_OPTIONS -fno-access-control)
 include(memo/memo.cmake OPTIONAL)
 target_link_options(ltod-worker PRIVATE ${memo_link_options})
 # The relocations are for BOLT, and the build id is in every key.

@@ -210,17 +210,19 @@ int plan_run(struct run *run, struct error *err) {
   if (plan_files_load(run, run_backends, &files, err) < 0 ||
       check_targets(run, files, err) < 0)
     return -1;
-  struct planner planner = {.run = run,
-                            .link = {.job = job,
-                                     .files = files,
-                                     .run_backends = run_backends,
-                                     .context = &planner,
-                                     .on_read = activity_set_module,
-                                     .on_backend = on_backend,
-                                     .on_object = on_object},
-                            .input_names = (const char **)arena_alloc(
-                                run->arena, job->modules.count, sizeof(char *)),
-                            .err = err};
+  struct planner planner = {
+      .run = run,
+      .link = {.job = job,
+               .files = files,
+               .run_backends = run_backends,
+               .keep_summaries = !run_backends && run->use_cache,
+               .context = &planner,
+               .on_read = activity_set_module,
+               .on_backend = on_backend,
+               .on_object = on_object},
+      .input_names = (const char **)arena_alloc(run->arena, job->modules.count,
+                                                sizeof(char *)),
+      .err = err};
   if (!job->shards.count && plan_link(&planner, err) < 0)
     return -1;
   for (uint32_t task = 0; task < job->shards.count; task++)

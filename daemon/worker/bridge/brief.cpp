@@ -12,7 +12,7 @@ static_assert(std::has_unique_object_representations_v<Fact>);
 
 BriefWriter::BriefWriter(const ModuleSummaryIndex &index,
                          const struct options &options)
-    : index(index), options(options) {}
+    : index(index), options(options), uses(index.size()) {}
 
 Fact &BriefWriter::addFact(uint64_t guid, uint32_t module,
                            const GlobalValueSummary &summary) {
@@ -32,11 +32,15 @@ Fact &BriefWriter::addFact(uint64_t guid, uint32_t module,
 }
 
 void BriefWriter::addUse(ValueInfo value) {
-  if (!used.insert(value.getRef()).second ||
-      !value.isDSOLocal(index.withDSOLocalPropagation()))
+  auto [found, isNew] = uses.try_emplace(value.getRef());
+  Use &use = found->second;
+  if (isNew)
+    use = {value.getGUID(), 0,
+           value.isDSOLocal(index.withDSOLocalPropagation())};
+  if (std::exchange(use.lastBrief, briefs) == briefs || !use.dsoLocal)
     return;
   Fact &fact = facts.emplace_back();
-  fact.guid = value.getGUID();
+  fact.guid = use.guid;
   fact.module = NO_INPUT;
   fact.live = fact.dsoLocal = true;
 }
@@ -70,7 +74,7 @@ struct brief BriefWriter::write(StringRef module, const GVSummaryMapTy &defined,
                                 std::vector<Import> &imports) {
   modules.assign({module});
   facts.clear();
-  used.clear();
+  briefs++;
   shard.clear();
   instructions = 0;
   usesTypeIds = false;

@@ -6,7 +6,6 @@
 
 #include "daemon/job/job.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/ModuleSummaryIndex.h>
 #include <llvm/Transforms/IPO/FunctionImport.h>
 
@@ -50,7 +49,14 @@ private:
   const llvm::ModuleSummaryIndex &index;
   const struct options &options;
   std::vector<Fact> facts;
-  llvm::SmallPtrSet<const void *, 32> used;
+  // What is known of each value that any brief has used.
+  struct Use {
+    uint64_t guid;
+    uint32_t lastBrief;
+    bool dsoLocal;
+  };
+  llvm::DenseMap<const void *, Use> uses;
+  uint32_t briefs = 0;
   bool usesTypeIds = false;
   std::string shard;
 };

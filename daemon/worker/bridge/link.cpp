@@ -3,6 +3,7 @@
 
 #include "daemon/worker/bridge/brief.hpp"
 #include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/summaries.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/LTO/LTO.h>
@@ -13,8 +14,8 @@ using namespace ltod;
 
 struct bridge_file {
   std::string source, triple;
-  struct span bitcode;
   std::unique_ptr<lto::InputFile> input;
+  std::optional<std::unique_ptr<FlatSummary>> summary; // Once it is needed.
 };
 
 int bridge_file_new(struct span bitcode, struct bridge_file **out,
@@ -23,8 +24,7 @@ int bridge_file_new(struct span bitcode, struct bridge_file **out,
   if (!input)
     return report(input.takeError(), err);
   *out = new bridge_file{(*input)->getSourceFileName().str(),
-                         (*input)->getTargetTriple().str(), bitcode,
-                         std::move(*input)};
+                         (*input)->getTargetTriple().str(), std::move(*input)};
   return 0;
 }
 
@@ -125,14 +125,37 @@ private:
   SmallVector<char, 0> buffer;
 };
 
+const FlatSummary *summaryOf(struct bridge_file &file) {
+  if (!file.summary) {
+    BitcodeModule module = file.input->getPrimaryBitcodeModule();
+    auto info = expectedToStdOptional(module.getLTOInfo());
+    bool plain = info && info->IsThinLTO && file.input->Mods.size() == 1;
+    file.summary = plain ? FlatSummary::read(module) : nullptr;
+  }
+  return file.summary->get();
+}
+
+// Fills the combined index from kept summaries, if every module has one.
+bool combineSummaries(lto::LTO &lto, const struct bridge_link &link) {
+  std::vector<const FlatSummary *> summaries;
+  for (uint32_t i = 0; i < link.job->modules.count; i++) {
+    link.on_read(i);
+    summaries.push_back(summaryOf(*link.files[i]));
+    if (!summaries.back())
+      return false;
+  }
+  FlatSummary::combine(summaries, link.names, lto.ThinLTO.CombinedIndex);
+  return true;
+}
+
 Error addInput(lto::LTO &lto, const struct bridge_file &file, StringRef name,
-               struct span resolutions) {
+               struct span resolutions, bool combined) {
   // The copy shares the symbol table, and needs only its modules renamed.
   auto input = std::make_unique<lto::InputFile>(*file.input);
-  auto modules = getBitcodeModuleList({toRef(file.bitcode), name});
-  if (!modules)
-    return modules.takeError();
-  copy(*modules, &input->getPrimaryBitcodeModule());
+  if (combined)
+    input->Mods[0] = FlatSummary::emptyModule(name);
+  for (BitcodeModule &module : input->Mods)
+    module.ModuleIdentifier = name;
 
   if (input->symbols().size() != resolutions.size)
     return createStringError("its symbols changed during the link");
@@ -142,7 +165,10 @@ Error addInput(lto::LTO &lto, const struct bridge_file &file, StringRef name,
     converted[i].Prevailing = (bits & RESOLUTION_PREVAILING) != 0;
     converted[i].VisibleToRegularObj = (bits & RESOLUTION_VISIBLE) != 0;
     converted[i].ExportDynamic = (bits & RESOLUTION_EXPORT_DYNAMIC) != 0;
-    converted[i].FinalDefinitionInLinkageUnit = (bits & RESOLUTION_FINAL) != 0;
+    // For a thin module's undefined symbol, LLVM would only search in vain.
+    converted[i].FinalDefinitionInLinkageUnit =
+        (bits & RESOLUTION_FINAL) &&
+        !(combined && input->symbols()[i].isUndefined());
     converted[i].LinkerRedefined = (bits & RESOLUTION_REDEFINED) != 0;
   }
   return lto.add(std::move(input), converted);
@@ -242,10 +268,11 @@ Error runLink(lto::Config &config, const struct bridge_link &link) {
                link.run_backends ? inspection.backend()
                                  : describingBackend(link),
                1, kinds[job.options.unified % std::size(kinds)]);
+  bool combined = link.keep_summaries && combineSummaries(lto, link);
   for (uint32_t i = 0; i < job.modules.count; i++) {
     link.on_read(i);
     if (Error failure = addInput(lto, *link.files[i], link.names[i],
-                                 job.modules.at[i].resolutions))
+                                 job.modules.at[i].resolutions, combined))
       return failure;
   }
   link.on_read(NO_INPUT);

@@ -46,6 +46,8 @@ struct bridge_link {
   const char *const *names;         // No two are the same.
   // Let LLVM run every backend itself, and hand out only objects.
   bool run_backends;
+  // Parse each file's summary once, for all links. Not with `run_backends`.
+  bool keep_summaries;
 
   void *context;
   void (*on_read)(uint32_t module); // NO_INPUT once all have been read.
