@@ -8,7 +8,7 @@
 struct reading {
   struct translation result;
   const char *action, *level, *triple, *relocation, *tuning, *debug_info;
-  const char *unroll, *vectorize_loops, *vectorize_slp, *no_call_site_info;
+  const char *unroll, *vectorize_loops, *vectorize_slp;
   const char *samples, *instrument, *instrument_path, *use, *use_path;
   const char *hide_warnings, *fail_on_warnings;
   text_list features;
@@ -90,7 +90,6 @@ static const struct rule rules[] = {
 
     KEEPS("-debugger-tuning=", tuning),
     KEEPS("-debug-info-kind=", debug_info),
-    KEEPS("-gno-call-site-info", no_call_site_info),
     GIVES("-gstrict-dwarf", "-strict-dwarf"),
     GIVES("-gdwarf64", "-dwarf64"),
     GIVES("--gsframe", "-gsframe"),
@@ -234,7 +233,7 @@ static void add_debug_info(struct reading *reading, struct arena *arena) {
   if (strcmp(reading->tuning, "gdb") != 0) // LLVM's own default on Linux.
     add(reading, arena, "-debugger-tune=", reading->tuning);
   if (reading->debug_info && !g_str_has_prefix(reading->debug_info, "line-") &&
-      level_of(reading->level) && !reading->no_call_site_info)
+      level_of(reading->level))
     add(reading, arena, "-emit-call-site-info", "");
 }
 

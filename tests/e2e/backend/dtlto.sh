@@ -7,7 +7,7 @@ relink() {
   thin_cc -g total.c scale.c
   rm -f 'lib (1).a'
   llvm-ar rc 'lib (1).a' total.o scale.o
-  dtlto_link main.o 'lib (1).a' "$@"
+  dtlto_link main.o 'lib (1).a' -Wl,--gc-sections "$@"
 }
 
 compile -g

@@ -63,9 +63,9 @@ rm total.o
 expect_failure 'total.o.*No such file' backend main.o
 
 # Warnings follow -w and -Werror.
-echo 'int main(void) { volatile char big[999]; return big[0]; }' |
+echo 'int main(void) { char big[999]; return *(char *volatile){big}; }' |
   thin_cc -x c - -Wframe-larger-than=8 -o frame.o
 lld_link frame.o -Wl,--thinlto-index-only
 expect_match 'the warning' "$(backend frame.o 2>&1)" 'warning: .*stack frame size'
 expect 'with -w' "$(backend frame.o -w 2>&1)" ''
-LTOD_FALLBACK=1 expect_failure 'error: stack frame size' backend frame.o -Werror
+LTOD_FALLBACK=1 expect_failure 'error: .*stack frame size' backend frame.o -Werror

@@ -5,7 +5,8 @@
 
 # Prints what matters of an object, whatever the order of its string table.
 describe() {
-  llvm-objdump --full-contents --reloc --syms - <"$1"
+  llvm-objdump --full-contents --reloc --syms - <"$1" |
+    awk '/^Contents of section/ { skip = /\.(strtab|symtab):/ } !skip'
 }
 
 same_as_clang() {
@@ -31,7 +32,7 @@ same_as_clang -O2 -fcs-profile-generate=counts
 compile -g
 thin_link
 same_as_clang -O2 -g
-same_as_clang -O2 -g -gno-call-site-info -gstrict-dwarf -glldb
+same_as_clang -O2 -g -gstrict-dwarf -glldb
 
 # Side files have clang's names, on a hit too.
 for _ in miss hit; do
