@@ -104,7 +104,8 @@ static int publish(struct errand *errand) {
   const struct digest *key = &errand->job.key;
   g_autoptr(GBytes) parcel =
       farm->endpoint.takes_results
-          ? parcel_pack(&farm->store, key, &(struct job_result){.key = *key})
+          ? parcel_pack(&farm->store, key, &(struct job_result){.key = *key},
+                        NULL, 0)
           : NULL;
   if (parcel && endpoint_publish(&farm->endpoint, errand->trip, &errand->action,
                                  ACTION_PARCEL, span_of_bytes(parcel)) < 0)

@@ -1,6 +1,8 @@
 #include "daemon/farm/parcel.h"
 
 struct packed_entry {
+  enum entry_kind kind;
+  struct digest key;
   struct span payload;
   struct span meta;
 };
@@ -9,50 +11,47 @@ struct packed_entry {
 struct parcel {
   struct digest job_key;
   struct job_result result;
-  struct packed_entry object;  // Under the result's key.
-  struct packed_entry pointer; // Under the job's key, if that is another.
+  LIST(struct packed_entry) entries;
 };
 
-static SCHEMA(packed_entry, FIELD(packed_entry, payload),
-              FIELD(packed_entry, meta));
+static SCHEMA(packed_entry, FIELD(packed_entry, kind), FIELD(packed_entry, key),
+              FIELD(packed_entry, payload), FIELD(packed_entry, meta));
 static SCHEMA(parcel, FIELD(parcel, job_key), CHILD(parcel, result, job_result),
-              CHILD(parcel, object, packed_entry),
-              CHILD(parcel, pointer, packed_entry));
+              CHILD_LIST(parcel, entries, packed_entry));
 
-static bool has_object(const struct parcel *parcel) {
-  return parcel->result.outcome == OUTCOME_OK;
-}
-
-static bool has_pointer(const struct parcel *parcel) {
-  return has_object(parcel) &&
-         !digest_equal(&parcel->job_key, &parcel->result.key);
-}
-
-static bool get(struct store *store, const struct digest *key,
-                struct arena *arena, struct packed_entry *packed) {
+static bool add(struct parcel *parcel, struct store *store,
+                enum entry_kind kind, const struct digest *key,
+                struct arena *arena) {
   struct entry entry;
-  if (!store_get(store, ENTRY_OBJECT, key, &entry))
+  if (!store_get(store, kind, key, &entry))
     return false;
-  packed->payload = arena_take(arena, entry.payload);
-  packed->meta = arena_take(arena, entry.meta);
+  list_push(arena, parcel->entries,
+            (struct packed_entry){kind, *key, arena_take(arena, entry.payload),
+                                  arena_take(arena, entry.meta)});
   return true;
 }
 
-GBytes *parcel_pack(struct store *store, const struct digest *job_key,
-                    const struct job_result *result) {
-  g_autoptr(arena_t) arena = arena_new();
-  struct parcel parcel = {*job_key, *result};
-  if ((has_object(&parcel) &&
-       !get(store, &result->key, arena, &parcel.object)) ||
-      (has_pointer(&parcel) && !get(store, job_key, arena, &parcel.pointer)))
-    return NULL;
-  g_autoptr(GBytes) record = record_encode(&parcel_schema, &parcel);
-  return blob_compress(span_of_bytes(record));
+// The result of a job that read files lies under another key, to which the
+// job's own entry points.
+static bool add_object(struct parcel *parcel, struct store *store,
+                       struct arena *arena) {
+  const struct digest *key = &parcel->result.key;
+  return add(parcel, store, ENTRY_OBJECT, key, arena) &&
+         (digest_equal(key, &parcel->job_key) ||
+          add(parcel, store, ENTRY_OBJECT, &parcel->job_key, arena));
 }
 
-static int put(struct store *store, const struct digest *key,
-               const struct packed_entry *entry, struct error *err) {
-  return store_put(store, ENTRY_OBJECT, key, entry->payload, entry->meta, err);
+GBytes *parcel_pack(struct store *store, const struct digest *job_key,
+                    const struct job_result *result, const struct digest *units,
+                    size_t unit_count) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct parcel parcel = {*job_key, *result};
+  if (result->outcome == OUTCOME_OK && !add_object(&parcel, store, arena))
+    return NULL;
+  for (size_t i = 0; i < unit_count; i++)
+    add(&parcel, store, ENTRY_UNIT, &units[i], arena);
+  g_autoptr(GBytes) record = record_encode(&parcel_schema, &parcel);
+  return blob_compress(span_of_bytes(record));
 }
 
 int parcel_unpack(struct store *store, const struct digest *job_key,
@@ -66,9 +65,13 @@ int parcel_unpack(struct store *store, const struct digest *job_key,
   if (!digest_equal(&parcel.job_key, job_key))
     return error_set(err, "the result is that of another job");
   *result = parcel.result;
-  if ((has_object(&parcel) && put(store, &result->key, &parcel.object, err)) ||
-      (has_pointer(&parcel) && put(store, job_key, &parcel.pointer, err)))
-    result->outcome = OUTCOME_UNAVAILABLE;
+  FOR_EACH (entry, parcel.entries) {
+    if (entry->kind != ENTRY_OBJECT && entry->kind != ENTRY_UNIT)
+      return error_set(err, "the result has an entry of the wrong kind");
+    if (store_put(store, entry->kind, &entry->key, entry->payload, entry->meta,
+                  err) < 0)
+      result->outcome = OUTCOME_UNAVAILABLE;
+  }
   result->written_bytes = store_take_written(store);
   return 0;
 }

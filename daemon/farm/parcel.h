@@ -1,6 +1,7 @@
 // The files of an action. Its directory looks like a store that has only the
 // job's blobs, with the job and the worker beside them. It makes one file, the
-// parcel: the job's result and the store entries that hold its object.
+// parcel: the job's result and the store entries that it made. Those of the
+// Module rung come home too, so the next edit finds them there.
 #pragma once
 
 #include "daemon/job/job.h"
@@ -10,9 +11,10 @@
 #define ACTION_JOB "job" // A frame, as a daemon would send it.
 #define ACTION_PARCEL "parcel"
 
-// Takes the entries from `store`. Returns NULL if one is missing.
+// Takes the entries from `store`. Returns NULL if the object is missing.
 GBytes *parcel_pack(struct store *store, const struct digest *job_key,
-                    const struct job_result *result);
+                    const struct job_result *result, const struct digest *units,
+                    size_t unit_count);
 
 // Puts the entries into `store`. Returns -1 if the parcel is malformed or is
 // for another job. If the store fails, the result says so.

@@ -12,7 +12,7 @@ SCHEMA(job, FIELD(job, kind), CHILD(job, options, options),
        CHILD(job, brief, brief), CHILD(job, side_files, side_files),
        FIELD(job, output), FIELD(job, key), FIELD(job, shape),
        CHILD_LIST(job, files, file), FIELD(job, verify),
-       FIELD(job, describe_all));
+       FIELD(job, describe_all), FIELD(job, reuse_only));
 static SCHEMA(planned, FIELD(planned, task), FIELD(planned, input),
               FIELD(planned, name), FIELD(planned, key), FIELD(planned, weight),
               FIELD(planned, job));
@@ -40,7 +40,7 @@ void job_set_keys(struct job *job, const struct digest *worker) {
   struct job keyed = *job;
   keyed.key = keyed.shape = (struct digest){0};
   keyed.files.count = 0;
-  keyed.verify = keyed.describe_all = false;
+  keyed.verify = keyed.describe_all = keyed.reuse_only = false;
   keyed.modules.count = MIN(job->modules.count, 1);
   struct span facts = job->brief.facts;
   keyed.brief.facts.size = MIN(facts.size, job->brief.own_fact_bytes);

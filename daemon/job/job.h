@@ -65,6 +65,7 @@ struct job {
   LIST(struct file) files; // What the link's client has said about names.
   bool verify;       // Compile again with no cache, and fail on a difference.
   bool describe_all; // For a plan: also describe jobs that seem to be cached.
+  bool reuse_only;   // For a backend: fail rather than compile.
 };
 
 // One object of a link.

@@ -250,6 +250,7 @@ static struct digest identity_of(const struct job *job) {
   hasher_add_number(&hasher, digest_is_set(&job->key) ? 0 : ++unkeyed);
   hasher_add_number(&hasher, job->verify);
   hasher_add_number(&hasher, job->describe_all);
+  hasher_add_number(&hasher, job->reuse_only);
   FOR_EACH (file, job->files)
     record_hash(&file_schema, file, &hasher);
   return hasher_finish(&hasher);

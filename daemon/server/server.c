@@ -1,5 +1,6 @@
 #include "daemon/server/server.h"
 
+#include "daemon/server/metrics.h"
 #include "proto/base/io.h"
 
 #include <errno.h>
@@ -97,6 +98,9 @@ static void on_tick(uv_timer_t *tick) {
     link_send_progress(each->data, true);
   if (server->listen_fd < 0)
     return;
+  if (settings_has(server->settings, SETTING_METRICS_FILE))
+    metrics_refresh(&server->services,
+                    server->settings->of[SETTING_METRICS_FILE].text);
   uv_poll_start(&server->listener, UV_READABLE, on_connection);
   uint64_t timeout_ms = server->settings->of[SETTING_IDLE_TIMEOUT].number;
   uint64_t idle_ms =
@@ -145,7 +149,7 @@ int server_init(struct server *server, uv_loop_t *loop,
   services->costs = costs_load(&services->store);
   sched_init(&services->sched, loop, &services->program, budget_of(settings));
   services->agents =
-      (struct agents){loop, &services->program, &services->store.place};
+      (struct agents){loop, &services->program, &services->store};
   uv_timer_init(loop, &server->tick);
   server->tick.data = server;
   uv_timer_start(&server->tick, on_tick, TICK_MS, TICK_MS);

@@ -101,7 +101,7 @@ static bool serve_one(struct store *store, const struct digest *worker) {
   if (frame_receive(WORKER_SOCKET_FD, arena, &frame, &err) < 0 ||
       record_decode(&job_schema, frame.body, arena, &job, &err) < 0)
     return false;
-  struct run run = {&job, arena, store, true, *worker};
+  struct run run = {&job, arena, store, true, *worker, .on_farm = on_farm};
   running = &run;
   started_cpu_us = cpu_us();
   activity_set_module(NO_INPUT);

@@ -51,7 +51,7 @@ struct fragments *run_fragments(const struct run *run) {
   static struct fragments *fragments; // A worker has one store.
   if (!fragments)
     fragments = fragments_new(run->store);
-  return run->use_cache ? fragments : NULL;
+  return run->use_cache && !run->on_farm ? fragments : NULL;
 }
 
 int run_put(struct run *run, enum entry_kind kind, const struct digest *key,

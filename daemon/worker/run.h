@@ -12,6 +12,7 @@ struct run {
   // False while verifying: then every lookup of earlier work must miss.
   bool use_cache;
   struct digest worker; // Belongs in every key.
+  bool on_farm;         // Its store ends with the job.
   struct product product;
   LIST(struct file) reads;
   struct job_result result;

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import chart
+import farm
 import peers
 import scenarios
 import stress
@@ -29,7 +30,7 @@ STRESS = {
     "long-life": stress.long_life,
     "full-store": stress.full_store,
 }
-SCENARIOS = (*RELINKS, "project", "suite", *STRESS)
+SCENARIOS = (*RELINKS, "project", "suite", "farm", *STRESS)
 
 
 def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -86,6 +87,8 @@ def prepare(setup: Setup, shelf: Shelf, chosen: list[str]) -> dict[str, list[Ste
         series["stress"] = shelf.edits(setup.seed, stress.AT_ONCE - 1)
     if "patches" in chosen:
         series["patches"] = shelf.patches()
+    if "farm" in chosen:
+        series["farm"] = shelf.edits(setup.seed, 1)
     series["edits"] = shelf.edits(setup.seed, setup.edits if "edits" in chosen else 0)
     series["start"] = series.get("patches", series["edits"])
     return series
@@ -117,6 +120,8 @@ def run_scenarios(setup: Setup, shelf: Shelf, chosen: list[str]) -> None:
                 scenarios.project(contest)
             elif name == "suite" and shelf.program.name == "git":
                 suite.git_suite(contest)
+            elif name == "farm":
+                farm.compare(contest, series["farm"])
             elif name in STRESS:
                 STRESS[name](contest, series["stress"])
 

@@ -104,7 +104,7 @@ static void start(struct agent *agent, const struct farm_settings *settings) {
   auto_fd ours = pair[0];
   auto_fd theirs = pair[1];
   g_autofree char *path = install_path(INSTALL_FARM);
-  g_autofree char *dir = g_path_get_dirname(agents->place->path);
+  g_autofree char *dir = g_path_get_dirname(agents->store->place.path);
   int fds[] = {-1, -1, -1, [FARM_SOCKET_FD] = theirs,
                [FARM_WORKER_FD] = agents->program->fd};
   agent->process.data = g_rc_box_acquire(agent);

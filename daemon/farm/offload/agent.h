@@ -4,6 +4,7 @@
 
 #include "daemon/farm/messages.h"
 #include "daemon/sched/worker.h"
+#include "daemon/store/store.h"
 #include "proto/base/settings.h"
 
 struct agent;
@@ -11,7 +12,7 @@ struct agent;
 struct agents {
   uv_loop_t *loop;
   const struct worker_program *program;
-  const struct place *place;
+  const struct store *store;
   GQueue all;
 };
 

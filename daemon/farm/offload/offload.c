@@ -1,5 +1,7 @@
 #include "daemon/farm/offload/offload.h"
 
+#include "daemon/farm/offload/window.h"
+
 enum {
   // An action costs about this much in round trips and in starting a worker.
   TRIP_US = 30 * 1000,
@@ -20,6 +22,7 @@ struct offload {
   struct farm_counts *counts;
   offload_trouble_fn *on_trouble; // NULL once it has been called.
   uv_timer_t tick;
+  struct window window;
   GQueue shipments;   // All, the oldest first.
   GSequence *waiting; // Those that either side may take, the longest first.
   uint32_t executing; // On the farm.
@@ -102,7 +105,7 @@ static void complete(struct shipment *shipment, const struct job_result *result,
                      const struct job_trace *trace) {
   struct offload *offload = shipment->offload;
   withdraw(shipment);
-  if (!offload->heard && !offload->shipments.length)
+  if (offload->agent && !offload->heard && !offload->shipments.length)
     report(offload, "it has not answered");
   if (!is_closed(offload))
     shipment->done(shipment->context, result, trace);
@@ -110,9 +113,14 @@ static void complete(struct shipment *shipment, const struct job_result *result,
 }
 
 static void on_reply(void *context, const struct farm_reply *reply);
+static void on_tick(uv_timer_t *tick);
 
 static void ask(struct shipment *shipment, enum farm_verb verb) {
   struct offload *offload = shipment->offload;
+  if (!offload->agent) {
+    offload->agent = agent_acquire(offload->agents, offload->settings);
+    uv_timer_start(&offload->tick, on_tick, TICK_MS, TICK_MS);
+  }
   g_autoptr(GBytes) job = record_encode(&job_schema, shipment->job);
   struct farm_request request = {.verb = verb,
                                  .job = span_of_bytes(job),
@@ -179,11 +187,11 @@ static void deal(struct offload *offload) {
   if (is_closed(offload))
     return;
   GSequence *waiting = offload->waiting;
-  uint64_t room = MAX(offload->settings->of[SETTING_REMOTE_JOBS].number, 1);
   while (!g_sequence_is_empty(waiting) && has_idle_core(offload))
     run_locally(
         g_sequence_get(g_sequence_iter_prev(g_sequence_get_end_iter(waiting))));
-  while (!g_sequence_is_empty(waiting) && offload->executing < room)
+  while (!g_sequence_is_empty(waiting) &&
+         offload->executing < offload->window.size)
     ask(g_sequence_get(g_sequence_get_begin_iter(waiting)), FARM_EXECUTE);
 }
 
@@ -197,8 +205,10 @@ static void race(struct offload *offload) {
 }
 
 static void on_tick(uv_timer_t *tick) {
-  deal(tick->data);
-  race(tick->data);
+  struct offload *offload = tick->data;
+  window_adapt(&offload->window);
+  deal(offload);
+  race(offload);
 }
 
 static int longest_first(const void *a, const void *b,
@@ -293,15 +303,49 @@ struct offload *offload_open(struct agents *agents,
                              struct group *group, struct farm_counts *counts,
                              offload_trouble_fn *on_trouble) {
   struct offload *offload = g_new(struct offload, 1);
-  *offload = (struct offload){.agents = agents,
-                              .settings = settings,
-                              .group = group,
-                              .counts = counts,
-                              .on_trouble = on_trouble,
-                              .waiting = g_sequence_new(NULL)};
+  *offload = (struct offload){
+      .agents = agents,
+      .settings = settings,
+      .group = group,
+      .counts = counts,
+      .on_trouble = on_trouble,
+      .window = window_new(settings, group->sched->budget.cores),
+      .waiting = g_sequence_new(NULL)};
   uv_timer_init(agents->loop, &offload->tick);
   offload->tick.data = offload;
   return offload;
+}
+
+// After an edit, most importers come to a unit that the store has. The trail
+// that an earlier job of the same shape has left is the sign of that.
+static bool may_be_reused(const struct shipment *shipment) {
+  const struct offload *offload = shipment->offload;
+  const struct job *job = shipment->job;
+  return job->kind == JOB_BACKEND && !wants_no_local_work(offload) &&
+         store_has(offload->agents->store, ENTRY_UNIT, &job->shape);
+}
+
+static void on_probed(void *context, const struct job_result *result,
+                      const struct job_trace *trace) {
+  struct shipment *shipment = context;
+  struct offload *offload = shipment->offload;
+  shipment->local = NULL;
+  offload->local--;
+  if (result->outcome == OUTCOME_OK)
+    complete(shipment, result, trace);
+  else if (offload->given_up)
+    run_locally(shipment);
+  else
+    ask(shipment, FARM_LOOK_UP);
+}
+
+// Lets a local worker try the Module rung, which is quicker than any trip.
+static void probe(struct shipment *shipment) {
+  struct job job = *shipment->job;
+  job.reuse_only = true;
+  shipment->local = sched_submit(shipment->offload->group, &job, shipment->cost,
+                                 on_probed, shipment);
+  shipment->offload->local++;
 }
 
 void offload_submit(struct offload *offload, const struct job *job,
@@ -310,14 +354,13 @@ void offload_submit(struct offload *offload, const struct job *job,
     sched_submit(offload->group, job, cost, done, context);
     return;
   }
-  if (!offload->agent) {
-    offload->agent = agent_acquire(offload->agents, offload->settings);
-    uv_timer_start(&offload->tick, on_tick, TICK_MS, TICK_MS);
-  }
   struct shipment *shipment = g_new(struct shipment, 1);
   *shipment = (struct shipment){offload, {shipment}, job, cost, done, context};
   g_queue_push_tail_link(&offload->shipments, &shipment->in_all);
-  ask(shipment, FARM_LOOK_UP);
+  if (may_be_reused(shipment))
+    probe(shipment);
+  else
+    ask(shipment, FARM_LOOK_UP);
 }
 
 static void on_closed(uv_handle_t *tick) {

@@ -1,9 +1,9 @@
 // Shares one link's jobs between a farm and the local scheduler.
 //
-// Every job is first looked up in the farm's action cache. Of the misses, small
-// ones stay here, the farm takes the longest, and local cores the shortest.
-// Cores that are then idle race the jobs that the farm is late with. If the
-// farm fails, its jobs come home.
+// A job that the local Module rung does not answer is looked up in the farm's
+// action cache. Of the misses, small ones stay here, the farm takes the
+// longest, and local cores the shortest. Cores that are then idle race the jobs
+// that the farm is late with. If the farm fails, its jobs come home.
 #pragma once
 
 #include "daemon/farm/offload/agent.h"

@@ -155,6 +155,10 @@ enum unit_status unit_build(struct run *run, const struct canonical *canonical,
                         canonical->hiding, canonical->values};
   struct draft draft = {0};
   bool is_hit = load(run, &unit->key, &draft);
+  if (!is_hit && run->job->reuse_only) {
+    error_format(err, false, "the unit is not in the store");
+    return UNIT_FAILED;
+  }
   if (!is_hit) {
     int rc = compile(run, canonical->bitcode, &files, &draft, err);
     if (rc == 0 && run->failed)

@@ -58,9 +58,16 @@ expect_failure "invalid instruction mnemonic" \
   ltod_link main.o twice.o sum.o bad.o -Wl,-u,bad -o bad
 expect failures "$(counter farm.failures)" 0
 
-# With local cores allowed, jobs this small are not worth the trip.
+# With local cores allowed, a job this small is not worth the trip. Its importer
+# comes to the unit that the farm has made, which is in the store.
 unset LTOD_JOBS
+{ echo; cat "$HERE/Inputs/twice.c"; echo 'int unused(void) { return 1; }'; } >twice.c
+thin_cc -g twice.c
+LTOD_JOBS=0 expect_quiet_link
 before=$(executions)
-new_program -g
-LTOD_DIR=$PWD/third-cache expect_quiet_link
+ltod stats --zero >/dev/null
+sed -i 's/return 1/return 2/; 1s/^/\n/' twice.c
+thin_cc -g twice.c
+expect_quiet_link
 expect "actions for small jobs" "$(executions)" "$before"
+(($(counter module_hits) >= 1)) || fail "the farm's unit was not reused"

@@ -14,7 +14,7 @@ expect_failure "cannot load the certificate" \
   ltod serve --listen=127.0.0.1:0 "${identity[@]}" --listen-cert=tokens
 rm -r "$LTOD_DIR"
 
-start_server 127.0.0.1
+start_server 127.0.0.1 env LTOD_METRICS_FILE="$PWD/ltod.prom"
 new_program -g
 expect_quiet_link
 [[ ! -e $LTOD_DIR/v1/socket ]] || fail "the client started a daemon"
@@ -42,6 +42,11 @@ LTOD_SERVER_CA=other.pem expect_one_warning "certificate is not trusted"
 if grep -E "$token|not-one-of" server.log; then
   fail "a token is in the log"
 fi
+
+eventually grep -qsx 'ltod_links_total 3' ltod.prom
+expect "lines that are no metric" "$(grep -Ev \
+  '^(# TYPE [a-z_]+ (gauge|counter)|ltod_[a-z_]+(\{.*\})? [0-9]+(e-6)?)$' ltod.prom)" ""
+expect "the mode of the metrics" "$(stat -c %a ltod.prom)" 644
 
 # Removing a token takes effect at once.
 sed -i "/$token/d" tokens

@@ -1,0 +1,39 @@
+#include "daemon/farm/offload/window.h"
+
+static bool is_loopback(const char *address) {
+  g_autofree char *host = NULL;
+  return g_uri_split_network(address, G_URI_FLAGS_NONE, NULL, &host, NULL,
+                             NULL) &&
+         (g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
+          g_str_has_prefix(host, "127."));
+}
+
+struct window window_new(const struct settings *settings, uint32_t cores) {
+  const struct setting_value *jobs = &settings->of[SETTING_REMOTE_JOBS];
+  uint64_t most = MAX(jobs->number, 1);
+  uint64_t least =
+      !jobs->origin && is_loopback(settings->of[SETTING_REMOTE].text)
+          ? MIN(2 * (uint64_t)cores, most)
+          : most;
+  return (struct window){least, least, most, cores};
+}
+
+// The threads that want a core at this moment, apart from the caller.
+static uint64_t runnable_threads(void) {
+  enum { RUNNABLE_FIELD = 3 };
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents("/proc/loadavg", &text, NULL, NULL))
+    return 0;
+  g_auto(GStrv) fields = g_strsplit(text, " ", -1);
+  return g_strv_length(fields) > RUNNABLE_FIELD
+             ? MAX(g_ascii_strtoull(fields[RUNNABLE_FIELD], NULL, 10), 1) - 1
+             : 0;
+}
+
+void window_adapt(struct window *window) {
+  if (window->least == window->most)
+    return;
+  bool idle = 2 * runnable_threads() < window->cores;
+  window->size = CLAMP(idle ? window->size * 2 : window->size / 2,
+                       window->least, window->most);
+}
