@@ -58,11 +58,7 @@ int status_command(struct cli *cli, struct error *err) {
   if (rc < 0)
     return -1;
   if (cli->json) {
-    json_t *json = json_of_record(&status_schema, &status);
-    json_object_set_new(json, "running", json_boolean(rc == 0));
-    if (rc == ASK_ABSENT)
-      json_object_set_new(json, "pid", json_null());
-    json_print(json);
+    json_print(json_of_status(&status));
   } else if (rc == ASK_ABSENT) {
     text_line(stdout, "No daemon is running for %s. The next link starts one.",
               status.dir);

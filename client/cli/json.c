@@ -49,6 +49,14 @@ json_t *json_of_record(const struct schema *schema, const void *record) {
   return object;
 }
 
+json_t *json_of_status(const struct status *status) {
+  json_t *json = json_of_record(&status_schema, status);
+  json_object_set_new(json, "running", json_boolean(status->pid));
+  if (!status->pid)
+    json_object_set_new(json, "pid", json_null());
+  return json;
+}
+
 void json_print(json_t *value) {
   // In ASCII, as terminals obey some of Unicode's control characters.
   json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);

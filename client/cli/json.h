@@ -1,7 +1,7 @@
 // Output for programs.
 #pragma once
 
-#include "proto/record.h"
+#include "proto/messages.h"
 
 #include <jansson.h>
 
@@ -12,6 +12,9 @@ json_t *json_of_text(const char *text);
 
 // An object with the record's fields. Bytes are in Base64, digests in hex.
 json_t *json_of_record(const struct schema *schema, const void *record);
+
+// With a `pid` of 0, it says that no daemon is running.
+json_t *json_of_status(const struct status *status);
 
 // Prints `value`, which it takes.
 void json_print(json_t *value);

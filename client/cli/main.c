@@ -1,6 +1,7 @@
 // ltod: controls the daemon, and shows what links did.
 #include "client/cli/cli.h"
 #include "client/cli/text.h"
+#include "daemon/job/job.h"
 
 #include <locale.h>
 
@@ -9,6 +10,16 @@ static const struct command commands[] = {
      status_command, .takes_json = true},
     {"stats", "", "Show what all links have compiled and reused", stats_command,
      .takes_json = true},
+    {"explain", "[LINK]", "Say why each module of a link was rebuilt",
+     explain_command, .takes_json = true, .max_operands = 1},
+    {"report", "[LINK [LINK]]", "Show where a link's time went, or compare two",
+     report_command, .takes_json = true, .max_operands = 2},
+    {"history", "", "List the latest links", history_command,
+     .takes_json = true},
+    {"top", "", "Watch the links and jobs that are running", top_command,
+     .takes_json = true},
+    {"replay", "BUNDLE", "Run a job again that crashed or ran out of time",
+     replay_command, .max_operands = 1},
     {"config", "[SETTING]", "Show the settings, and where each comes from",
      config_command, .takes_json = true, .max_operands = 1},
     {"cache", "verify|prune|clear",
@@ -29,11 +40,13 @@ static void print_usage(FILE *out) {
         out);
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
     text_line(out, "  %-9s %s", commands[i].name, commands[i].summary);
-  fputs("\nOptions:\n"
-        "  --help    Show this, or after a command, its options\n"
-        "  --version Show the version\n\n"
-        "Every setting is an option of every command too, such as --dir=DIR.\n",
-        out);
+  fputs(
+      "\nOptions:\n"
+      "  --help    Show this, or after a command, its options\n"
+      "  --version Show the version\n\n"
+      "Every setting is an option of every command too, such as --dir=DIR.\n"
+      "A LINK is a number from the history, 'last', 'previous' or an output.\n",
+      out);
 }
 
 static int run_command(char **words, struct error *err) {
@@ -55,7 +68,7 @@ static int run(char **words, struct error *err) {
     return CLI_MISUSED;
   }
   if (strcmp(words[0], "--version") == 0)
-    puts("ltod " LTOD_VERSION " (LLVM " LTOD_LLVM_VERSION ")");
+    puts(JOB_VERSION);
   else if (!g_strv_contains(help, words[0]))
     return run_command(words, err);
   else if (words[1])

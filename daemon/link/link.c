@@ -169,13 +169,11 @@ void link_fail(struct link *link, enum outcome outcome, const char *format,
   finish(link, &(struct done){outcome, with_file_names(link, reason)});
 }
 
-// Shards name their modules by paths that change with every link, and the files
-// that a plan reads are not in its key.
 static bool may_use_link_rung(const struct link *link) {
-  return !options_inspect(&link->request.options) &&
-         !link->request.shards.count && !link->is_scan;
+  return !options_inspect(&link->request.options) && !link->is_scan;
 }
 
+// Such files are not in the plan's key.
 static bool plan_read_files(const struct link *link) {
   return !digest_equal(&link->plan_result.key, &link->plan_job.key);
 }

@@ -1,0 +1,56 @@
+// The report as text.
+#include "client/cli/counts.h"
+#include "client/cli/links.h"
+#include "client/cli/report/report.h"
+#include "client/cli/text.h"
+
+static void print_shares(const char *heading, const struct shares *shares,
+                         uint64_t total_us, size_t rows) {
+  if (!shares->all.count)
+    return;
+  putchar('\n');
+  text_line(stdout, "%s:", heading);
+  for (size_t i = 0; i < MIN(shares->all.count, rows); i++) {
+    const struct share *share = &shares->all.at[i];
+    text_line(stdout, "  %11s %5.1f%%  %s%s%s", words_time(share->us).text,
+              100.0 * (double)share->us / (double)MAX(total_us, 1), share->name,
+              share->module ? ", in " : "", share->module ?: "");
+  }
+}
+
+static void print_savings(const struct savings *saved) {
+  struct share rungs[] = {{"the whole link", NULL, saved->link_us},
+                          {"modules as they were", NULL, saved->backend_us},
+                          {"modules after import", NULL, saved->module_us},
+                          {"functions", NULL, saved->function_us}};
+  const char *label = "Saved:";
+  for (size_t i = 0; i < G_N_ELEMENTS(rungs); i++)
+    if (rungs[i].us) {
+      text_line(stdout, "%-11s about %s of CPU time by reusing %s", label,
+                words_time(rungs[i].us).text, rungs[i].name);
+      label = "";
+    }
+}
+
+void report_print(const struct report *report, size_t rows) {
+  const struct link_record *link = &report->link;
+  const struct analysis *analysis = &report->analysis;
+  uint64_t cpu_us = 0;
+  FOR_EACH (module, analysis->modules.all)
+    cpu_us += module->us;
+  links_print_heading(link);
+  if (!link->counters.link_hits)
+    counts_print(&link->counters);
+  print_savings(&link->saved);
+  text_line(stdout, "CPU time:   %s, with %u cores %u%% busy",
+            words_time(link->counters.cpu_us).text, link->cores,
+            analysis->core_use_percent);
+  text_line(stdout, "Memory:     up to %s in jobs at once",
+            words_bytes(analysis->peak_memory_bytes).text);
+  print_shares("Critical path, and its share of the link's time",
+               &analysis->critical_path, link->wall_us, SIZE_MAX);
+  print_shares("Stages", &analysis->stages, cpu_us, SIZE_MAX);
+  print_shares("Costliest modules", &analysis->modules, cpu_us, rows);
+  print_shares("Costliest functions", &analysis->functions, cpu_us, rows);
+  print_shares("Costliest passes", &analysis->passes, cpu_us, rows);
+}

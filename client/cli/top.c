@@ -1,0 +1,106 @@
+// `ltod top`: the links and jobs of this moment.
+#include "client/cli/ask.h"
+#include "client/cli/json.h"
+#include "client/cli/text.h"
+#include "daemon/link/watch.h"
+
+#include <unistd.h>
+
+// A frame is drawn with wrapping off, so that long names are cut at the edge.
+#define FRAME_START "\033[H\033[J\033[?7l"
+#define FRAME_END "\033[?7h"
+
+enum { QUEUE_ROWS = 10 };
+
+static struct amount time_or_dash(uint64_t us) {
+  return us ? words_time(us) : (struct amount){"-"};
+}
+
+static void print_links(const struct overview *overview) {
+  putchar('\n');
+  text_line(stdout, "%11s %11s %11s %7s %6s  %s", "TIME", "LEFT", "DONE",
+            "RUNNING", "QUEUED", "LINK");
+  FOR_EACH (link, overview->links) {
+    g_autofree char *done = g_strdup_printf("%u/%u", link->done, link->total);
+    text_line(stdout, "%11s %11s %11s %7u %6u  %s",
+              words_time(link->elapsed_us).text,
+              time_or_dash(link->remaining_us).text, done, link->running,
+              link->queued, link->output);
+  }
+}
+
+static void print_jobs(const struct overview *overview) {
+  putchar('\n');
+  text_line(stdout, "%11s %11s %11s %7s  %s", "TIME", "EXPECTED", "MEMORY",
+            "PID", "JOB");
+  FOR_EACH (job, overview->jobs) {
+    text_line(stdout, "%11s %11s %11s %7u  %s, for %s",
+              words_time(job->elapsed_us).text,
+              time_or_dash(job->expected_us).text,
+              words_bytes(job->memory_bytes).text, job->pid, job->module,
+              job->output);
+    text_line(stdout, "%11s   %s%s%s", "", job->stage, *job->pass ? ": " : "",
+              job->pass);
+    if (*job->function)
+      text_line(stdout, "%11s   in %s", words_time(job->function_us).text,
+                job->function);
+  }
+  for (size_t i = 0; i < MIN(overview->queue.count, QUEUE_ROWS); i++) {
+    const struct job_view *job = &overview->queue.at[i];
+    text_line(stdout, "%11s %11s %11s %7s  %s, for %s", "queued",
+              time_or_dash(job->expected_us).text, "", "", job->module,
+              job->output);
+  }
+}
+
+static void print_overview(const struct overview *overview) {
+  const struct status *status = &overview->status;
+  if (!status->pid) {
+    text_line(stdout, "No daemon is running for %s.", status->dir);
+    return;
+  }
+  text_line(stdout, "Links: %u   Busy cores: %u of %u   Queued jobs: %u",
+            status->links, status->running_jobs, status->cores,
+            status->queued_jobs);
+  if (overview->links.count) {
+    print_links(overview);
+    print_jobs(overview);
+  }
+}
+
+static int show(const struct cli *cli, bool live, struct error *err) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct overview overview = {{.dir = cli->settings.of[SETTING_DIR].text}};
+  if (ask_daemon(cli, QUERY_ACTIVITY, &overview_schema, arena, &overview, err) <
+      0)
+    return -1;
+  if (cli->json) {
+    json_t *json = json_of_record(&overview_schema, &overview);
+    json_object_set_new(json, "status", json_of_status(&overview.status));
+    json_print(json);
+    return 0;
+  }
+  fputs(live ? FRAME_START : "", stdout);
+  print_overview(&overview);
+  fputs(live ? FRAME_END : "", stdout);
+  return fflush(stdout) == 0 ? 0 : error_errno(err, "cannot write the output");
+}
+
+int top_command(struct cli *cli, struct error *err) {
+  enum { REFRESH_US = 500000, FRAME_BYTES = 1 << 16 };
+  static char frame[FRAME_BYTES];
+  gboolean once = false;
+  const GOptionEntry options[] = {{"once", 0, 0, G_OPTION_ARG_NONE, &once,
+                                   "Print one snapshot, even on a terminal"},
+                                  {NULL}};
+  if (cli_parse(cli, options, err) < 0)
+    return -1;
+  if (once || cli->json || !isatty(STDOUT_FILENO) ||
+      g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+    return show(cli, false, err);
+  // With one write for a frame, an interrupt leaves the terminal as it was.
+  setvbuf(stdout, frame, _IOFBF, sizeof frame);
+  while (show(cli, true, err) == 0)
+    g_usleep(REFRESH_US);
+  return -1;
+}
