@@ -17,6 +17,10 @@ using namespace ltod;
 
 namespace {
 
+// Constant tables lead to further tables. Past this, a function is quicker to
+// compile than to describe.
+constexpr size_t CONSTANTS_PER_INSTRUCTION = 200;
+
 // The call graph profile lists the whole module, and only the AsmPrinter reads
 // it.
 void describe_module(FunctionWriter &key, const Module &module) {
@@ -54,18 +58,29 @@ void describe_surroundings(FunctionWriter &key, Function &function) {
       out.number(address->hasZeroLiveUses());
 }
 
+size_t table_size(const GlobalValue &global) {
+  const auto *table = dyn_cast<GlobalVariable>(&global);
+  return table && table->isConstant() && table->hasInitializer()
+             ? table->getInitializer()->getNumOperands()
+             : 0;
+}
+
 // LLVM knows intrinsics, library functions and a few more by name. Other names
 // with a dot were made up by a compiler, and change with edits elsewhere.
-void describe_globals(FunctionWriter &key, const TargetMachine &target) {
+bool describe_globals(FunctionWriter &key, const TargetMachine &target) {
+  size_t limit = CONSTANTS_PER_INSTRUCTION * (key.instruction_count() + 10);
   // Describing one can add others.
   for (size_t i = 0; i < key.globals().size(); i++) {
     GlobalValue &global = *key.globals()[i];
+    if (key.entities().constants.size() + table_size(global) > limit)
+      return false;
     key.add_global(global);
     StringRef name = global.getName();
     key.facts().text(name.starts_with("llvm.") || !name.contains('.') ? name
                                                                       : "");
     key.facts().number(target.isLargeGlobalValue(&global));
   }
+  return true;
 }
 
 void describe_units(FunctionWriter &key) {
@@ -81,7 +96,8 @@ std::optional<Encoding> describe(FunctionWriter &key, Function &function,
   key.begin_key(function);
   describe_module(key, *function.getParent());
   describe_surroundings(key, function);
-  describe_globals(key, target);
+  if (!describe_globals(key, target))
+    return std::nullopt;
   describe_units(key);
   return key.finish_key();
 }

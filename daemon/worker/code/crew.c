@@ -37,6 +37,7 @@ struct crew {
   GArray *tasks;       // Ends with one that has no function.
   struct board *board; // NULL until the tasks are listed.
   bool is_copy;
+  bool cannot_fork;
 };
 
 struct crew *crew_new(struct run *run) {
@@ -127,7 +128,7 @@ static uint64_t instructions_left(const struct crew *crew) {
 static void recruit(struct crew *crew) {
   uint64_t shares = instructions_left(crew) / SHARE_INSTRUCTIONS;
   uint64_t working = crew->copies->len + 1;
-  if (shares <= working)
+  if (shares <= working || crew->cannot_fork)
     return;
   pid_t worker = getpid();
   for (unsigned cores = run_borrow_cores(shares - working); cores; cores--) {
@@ -136,6 +137,7 @@ static void recruit(struct crew *crew) {
       return become_copy(crew, worker);
     if (pid > 0)
       g_array_append_val(crew->copies, pid);
+    crew->cannot_fork = pid < 0;
   }
 }
 
