@@ -21,8 +21,12 @@ set(LTOD_PRIVATE ${PROJECT_BINARY_DIR}/lib/ltod)
 
 set(LTOD_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 if(LTOD_SANITIZE)
-  add_compile_options(-fsanitize=${LTOD_SANITIZE} -fno-sanitize-recover=all -g1)
+  # C only: LLVM's inline allocators must match its uninstrumented libraries.
+  set(flags -fsanitize=${LTOD_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${flags}>")
   add_link_options(-fsanitize=${LTOD_SANITIZE})
+  # The linker that loads the plugin has no sanitizer runtime to lend it.
+  string(APPEND CMAKE_MODULE_LINKER_FLAGS " -shared-libsan -frtlib-add-rpath")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -2,7 +2,8 @@
 
 The test starts in a new directory, %t, with LTOD_DIR set to %t.ltod. The parts
 of a .test file (`//--- NAME` or `#--- NAME`) are there already. Every
-daemon whose cache is there, or anywhere under %t, is stopped afterwards.
+daemon whose cache is there, or anywhere under %t, is stopped afterwards. A
+sanitizer's report from any process, even one that nobody waits for, fails it.
 """
 
 import pathlib
@@ -11,6 +12,7 @@ import shutil
 import subprocess
 
 import lit.formats
+import lit.Test
 import lit.TestRunner
 
 HELPERS = shlex.quote(str(pathlib.Path(__file__).with_name("helpers.sh")))
@@ -39,20 +41,34 @@ def stop_daemons(directories, environment):
             )
 
 
+def sanitizer_options(reports):
+    # The plugin brings the runtime into a linker that is already running.
+    log = f"log_path='{reports}/report'"
+    return {
+        "ASAN_OPTIONS": f"{log}:verify_asan_link_order=0",
+        "UBSAN_OPTIONS": f"{log}:print_stacktrace=1",
+    }
+
+
 class IsolatedTest(lit.formats.ShTest):
     def execute(self, test, lit_config):
         work = pathlib.Path(lit.TestRunner.getTempPaths(test)[1] + ".tmp")
         cache = pathlib.Path(f"{work}.ltod")
-        for directory in (work, cache):
+        reports = pathlib.Path(f"{work}.reports")
+        for directory in (work, cache, reports):
             shutil.rmtree(directory, ignore_errors=True)
-        work.mkdir(parents=True, exist_ok=True)
+        work.mkdir(parents=True)
         path = pathlib.Path(test.getSourcePath())
         environment = test.config.environment
         environment.update(LTOD_DIR=str(cache), HERE=str(path.parent))
+        environment.update(sanitizer_options(reports))
         preamble = SCRIPT if path.suffix == ".sh" else RUN_LINES
         try:
-            return lit.TestRunner.executeShTest(
+            result = lit.TestRunner.executeShTest(
                 test, lit_config, True, preamble_commands=preamble
             )
         finally:
             stop_daemons((work, cache), environment)
+        if found := [report.read_text() for report in reports.glob("*")]:
+            return lit.Test.Result(lit.Test.FAIL, "\n".join([result.output, *found]))
+        return result
