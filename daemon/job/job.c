@@ -18,8 +18,18 @@ static SCHEMA(planned, FIELD(planned, task), FIELD(planned, input),
               FIELD(planned, job));
 SCHEMA(plan, CHILD_LIST(plan, objects, planned));
 static SCHEMA(job_output, FIELD(job_output, name), FIELD(job_output, data));
+static SCHEMA(stale_function, FIELD(stale_function, name),
+              FIELD(stale_function, samples));
+SCHEMA(profile_match, FIELD(profile_match, kind), FIELD(profile_match, samples),
+       FIELD(profile_match, matched_samples), FIELD(profile_match, functions),
+       FIELD(profile_match, matched_functions),
+       CHILD_LIST(profile_match, stale, stale_function));
+SCHEMA(text_sizes, FIELD(text_sizes, total), FIELD(text_sizes, hot),
+       FIELD(text_sizes, cold));
 SCHEMA(product, CHILD_LIST(product, diagnostics, diagnostic),
-       CHILD_LIST(product, outputs, job_output), FIELD_LIST(product, reads));
+       CHILD_LIST(product, outputs, job_output), FIELD_LIST(product, reads),
+       CHILD(product, text, text_sizes),
+       CHILD(product, profile, profile_match));
 static SCHEMA(changed_import, FIELD(changed_import, source),
               FIELD(changed_import, function), FIELD(changed_import, change));
 SCHEMA(job_result, FIELD(job_result, outcome), FIELD(job_result, reason),
@@ -101,6 +111,11 @@ struct digest job_flavor(const struct options *options) {
   hasher_init(&hasher, "flavor");
   hasher_add_digest(&hasher, &options->sample_profile);
   hasher_add_digest(&hasher, &options->cs_profile);
+  // These decide whether the profile's loader runs, and changes options.
+  if (digest_is_set(&options->sample_profile)) {
+    hasher_add_number(&hasher, options->opt_level > 0);
+    hasher_add_text(&hasher, options->pass_pipeline);
+  }
   FOR_EACH (arg, options->llvm_args)
     hasher_add_text(&hasher, *arg);
   return hasher_finish(&hasher);

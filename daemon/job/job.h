@@ -89,6 +89,29 @@ struct job_output {
   struct span data;
 };
 
+// A function that a profile has and the program lacks.
+struct stale_function {
+  const char *name;
+  uint64_t samples;
+};
+
+// How much of a link's profile is about functions that the link defines.
+struct profile_match {
+  const char *kind; // "sample", "instrumented", or empty if there is none.
+  uint64_t samples;
+  uint64_t matched_samples;
+  uint32_t functions;
+  uint32_t matched_functions;
+  LIST(struct stale_function) stale; // The hottest.
+};
+
+// Bytes of code. The total includes the other two.
+struct text_sizes {
+  uint64_t total;
+  uint64_t hot;
+  uint64_t cold;
+};
+
 // What a job made beside its object. It is stored as the entry's meta.
 struct product {
   LIST(struct diagnostic) diagnostics;
@@ -96,6 +119,8 @@ struct product {
   // If there are any, this entry only points to another: the job read these
   // files, and its result lies under job_key_with_reads().
   LIST(const char *) reads;
+  struct text_sizes text;       // Of the object.
+  struct profile_match profile; // From a plan.
 };
 
 // The first rung that had the answer.
@@ -149,7 +174,8 @@ struct symbols {
 };
 
 extern const struct schema job_schema, job_module_schema, plan_schema,
-    product_schema, job_result_schema, symbols_schema;
+    product_schema, profile_match_schema, text_sizes_schema, job_result_schema,
+    symbols_schema;
 
 // Sets `key` and `shape` from the rest of `job`.
 void job_set_keys(struct job *job, const struct digest *worker);

@@ -27,7 +27,7 @@ if(NOT LTOD_SANITIZE)
   target_link_libraries(ltod-worker PRIVATE ${MIMALLOC})
   target_link_options(ltod-worker PRIVATE -static-libstdc++ -static-libgcc)
 endif()
-target_link_libraries(ltod-worker PRIVATE job object store llvm)
+target_link_libraries(ltod-worker PRIVATE bitcode job object store llvm)
 
 # A file that defines __wrap_NAME gets LLVM's calls of NAME.
 foreach(source ${sources})

@@ -1,6 +1,8 @@
 #include "daemon/worker/jobs.h"
 
 #include "daemon/worker/bridge/link.h"
+#include "daemon/worker/profile/samples.h"
+#include "daemon/worker/profile/text_sizes.h"
 
 int scan_run(struct run *run, GBytes **payload, struct error *err) {
   struct bridge_inputs inputs;
@@ -37,7 +39,9 @@ static int make(struct run *run, GBytes **payload, struct error *err) {
                                   [JOB_CODEGEN] = codegen_run};
   const struct job *job = run->job;
   int rc = 0;
-  if (job->kind == JOB_PLAN)
+  if (samples_begin(run, err) < 0)
+    rc = -1;
+  else if (job->kind == JOB_PLAN)
     rc = plan_run(run, err);
   else if (job->kind == JOB_CHECK)
     rc = check_run(run, err);
@@ -66,6 +70,7 @@ static int put(struct run *run, const struct digest *key, struct span payload,
 static int keep(struct run *run, GBytes *payload, struct error *err) {
   struct digest key = result_key(run);
   meter_stage(STAGE_STORE);
+  run->product.text = text_sizes_of(span_of_bytes(payload));
   if (put(run, &key, span_of_bytes(payload), &run->product, err) < 0)
     return -1;
   if (!run->reads.count)

@@ -2,6 +2,8 @@
 #include "daemon/worker/jobs.h"
 #include "daemon/worker/memo/memo.h"
 #include "daemon/worker/plan_files.h"
+#include "daemon/worker/profile/match.h"
+#include "daemon/worker/profile/text_sizes.h"
 
 #define FULL_MODULE_NAME "ld-temp.o" // As LLVM calls it.
 
@@ -135,7 +137,8 @@ static void on_object(void *context, uint32_t task, struct span object) {
   }
   struct planned planned = {task, NO_INPUT, FULL_MODULE_NAME,
                             digest_of(object)};
-  g_autoptr(GBytes) meta = record_encode(&product_schema, &(struct product){0});
+  g_autoptr(GBytes) meta = record_encode(
+      &product_schema, &(struct product){.text = text_sizes_of(object)});
   put(planner, ENTRY_OBJECT, &planned.key, object, span_of_bytes(meta));
   list_push(run->arena, run->result.plan.objects, planned);
 }
@@ -208,7 +211,7 @@ int plan_run(struct run *run, struct error *err) {
       options_inspect(&job->options) ||
       has_llvm_option(&job->options, "codegen-data-thinlto-two");
   if (plan_files_load(run, run_backends, &files, err) < 0 ||
-      check_targets(run, files, err) < 0)
+      check_targets(run, files, err) < 0 || match_profile(run, files, err) < 0)
     return -1;
   struct planner planner = {
       .run = run,

@@ -24,6 +24,8 @@ int run_bridge(struct run *run, const struct side_files *files,
 }
 
 GBytes *run_blob(struct run *run, const struct digest *id) {
+  if (run->own_blob.size && digest_equal(id, &run->own_blob_id))
+    return g_bytes_new_static(run->own_blob.data, run->own_blob.size);
   GBytes *blob = blob_cache_get(run->store, ENTRY_BLOB, id);
   if (!blob)
     list_push(run->arena, run->result.want.blobs, *id);

@@ -13,6 +13,9 @@ struct run {
   bool use_cache;
   struct digest worker; // Belongs in every key.
   bool on_farm;         // Its store ends with the job.
+  // A blob that the job has made for itself, such as a slice of its profile.
+  struct digest own_blob_id;
+  struct span own_blob;
   struct product product;
   LIST(struct file) reads;
   struct job_result result;

@@ -181,6 +181,17 @@ void bridge_free(struct bridge *bridge) {
   delete bridge;
 }
 
+// The code generator reads profiles too. lto::opt tells it of them, but full
+// LTO generates code in another job.
+static std::optional<PGOOptions> profileFor(const lto::Config &config) {
+  if (!config.SampleProfile.empty())
+    return PGOOptions(config.SampleProfile, "", config.ProfileRemapping, "",
+                      PGOOptions::SampleUse);
+  if (!config.CSIRProfile.empty())
+    return PGOOptions(config.CSIRProfile, "", "", "", PGOOptions::IRUse);
+  return std::nullopt;
+}
+
 // LLVM does not export the function that does this for its own backends.
 Expected<TargetMachine *> ltod::machineFor(struct bridge &bridge,
                                            Module &module) {
@@ -212,5 +223,6 @@ Expected<TargetMachine *> ltod::machineFor(struct bridge &bridge,
       config.CGOptLevel));
   if (std::optional<uint64_t> threshold = module.getLargeDataThreshold())
     bridge.machine->setLargeDataThreshold(*threshold);
+  bridge.machine->setPGOOption(profileFor(config));
   return bridge.machine.get();
 }

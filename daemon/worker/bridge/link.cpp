@@ -14,6 +14,7 @@ using namespace ltod;
 
 struct bridge_file {
   std::string source, triple;
+  struct span bitcode;
   std::unique_ptr<lto::InputFile> input;
   std::optional<std::unique_ptr<FlatSummary>> summary; // Once it is needed.
 };
@@ -24,7 +25,8 @@ int bridge_file_new(struct span bitcode, struct bridge_file **out,
   if (!input)
     return report(input.takeError(), err);
   *out = new bridge_file{(*input)->getSourceFileName().str(),
-                         (*input)->getTargetTriple().str(), std::move(*input)};
+                         (*input)->getTargetTriple().str(), bitcode,
+                         std::move(*input)};
   return 0;
 }
 
@@ -34,6 +36,10 @@ void bridge_file_free(struct bridge_file *file) {
 
 const char *bridge_file_source(const struct bridge_file *file) {
   return file->source.c_str();
+}
+
+struct span bridge_file_bitcode(const struct bridge_file *file) {
+  return file->bitcode;
 }
 
 const char *bridge_file_triple(const struct bridge_file *file) {

@@ -1,6 +1,8 @@
 // The options under which functions are reused.
 #include "daemon/worker/memo/scope.h"
 
+#include "daemon/worker/profile/samples.h"
+
 // Beginnings of LLVM options that tune the thin link, a module pass, a cost or
 // the code generator. None adds a function pass or makes one print.
 static const char *const harmless_prefixes[] = {
@@ -80,6 +82,7 @@ struct digest memo_scope_digest(const struct digest *worker,
   struct hasher hasher;
   hasher_init(&hasher, "optimized functions");
   hasher_add_digest(&hasher, worker);
+  hasher_add_number(&hasher, samples_tuning());
   record_hash(&options_schema, &seen, &hasher);
   return hasher_finish(&hasher);
 }

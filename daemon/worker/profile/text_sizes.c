@@ -1,0 +1,33 @@
+#include "daemon/worker/profile/text_sizes.h"
+
+#include "proto/bitcode/native.h"
+
+static bool starts_with(struct span name, const char *prefix) {
+  size_t size = strlen(prefix);
+  return name.size >= size && memcmp(name.data, prefix, size) == 0;
+}
+
+struct text_sizes text_sizes_of(struct span object) {
+  struct text_sizes sizes = {0};
+  struct native native;
+  if (!native_open(object, &native))
+    return sizes;
+  size_t table = native.header.e_shstrndx == SHN_XINDEX
+                     ? native_section(&native, 0).sh_link
+                     : native.header.e_shstrndx;
+  struct span names = native_contents(&native, table);
+  for (size_t i = 0; i < native.section_count; i++) {
+    Elf64_Shdr section = native_section(&native, i);
+    if (!(section.sh_flags & SHF_EXECINSTR) || section.sh_name >= names.size)
+      continue;
+    struct span name =
+        span_of(names.data + section.sh_name, names.size - section.sh_name);
+    sizes.total += section.sh_size;
+    if (starts_with(name, ".text.hot."))
+      sizes.hot += section.sh_size;
+    if (starts_with(name, ".text.unlikely.") ||
+        starts_with(name, ".text.split."))
+      sizes.cold += section.sh_size;
+  }
+  return sizes;
+}
