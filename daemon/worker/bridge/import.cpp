@@ -1,6 +1,6 @@
 // Runs LLVM's thin backend from a brief: all of it, or only the import.
-#include "daemon/worker/bridge/brief.hpp"
 #include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/source.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/LTO/LTOBackend.h>
@@ -20,6 +20,7 @@ struct Backend {
 
   Error load();
   Error run(const AddStreamFn &output);
+  Error import();
 
   lto::Config &config;
   const struct bridge_inputs &inputs;
@@ -50,6 +51,30 @@ Error Backend::run(const AddStreamFn &output) {
   return lto::thinBackend(config, -1U, output, *module, *briefing.index,
                           briefing.imports, briefing.defined, &sources,
                           /*CodeGenOnly=*/false);
+}
+
+// The last steps of lto::thinBackend's import, with a loader of our own.
+Error Backend::import() {
+  auto loader = [&](StringRef name) -> Expected<std::unique_ptr<Module>> {
+    auto index = static_cast<uint32_t>(sources.find(name) - sources.begin());
+    inputs.on_read(index);
+    Expected<Source> source =
+        loadSource({toRef(inputs.bitcode[index]), name}, briefing, *context);
+    if (!source)
+      return source.takeError();
+    return std::move(source->module);
+  };
+  bool isStatic = config.RelocModel ? config.RelocModel == Reloc::Static
+                                    : module->getPICLevel() == PICLevel::NotPIC;
+  bool clearsDsoLocal = !isStatic && module->getPIELevel() == PIELevel::Default;
+  FunctionImporter importer(*briefing.index, loader, clearsDsoLocal);
+  if (Error failure =
+          importer.importFunctions(*module, briefing.imports).takeError())
+    return failure;
+  inputs.on_read(0);
+  updatePublicTypeTestCalls(*module,
+                            briefing.index->withWholeProgramVisibility());
+  return Error::success();
 }
 
 bool hasTypeTests(const Module &module) {
@@ -92,12 +117,16 @@ int bridge_import(struct bridge *bridge, const struct bridge_inputs *inputs,
   lto::Config &config = bridge->config;
   // Remarks belong to the context that compiles the module.
   std::string remarks = std::exchange(config.RemarksFilename, "");
-  config.PostImportModuleHook = [](unsigned, const Module &) { return false; };
+  config.PostInternalizeModuleHook = [](unsigned, const Module &) {
+    return false;
+  };
   Error failure = backend.load();
   if (!failure)
     failure = backend.run(nullptr);
-  config.PostImportModuleHook = nullptr;
+  config.PostInternalizeModuleHook = nullptr;
   config.RemarksFilename = remarks;
+  if (!failure)
+    failure = backend.import();
   if (!failure)
     failure = lowerTypeTests(*bridge, *backend.module, *backend.briefing.index);
   if (failure)

@@ -1,13 +1,11 @@
 #include "daemon/worker/bridge/slice.h"
 
-#include "daemon/worker/bridge/brief.hpp"
 #include "daemon/worker/bridge/internal.hpp"
 #include "daemon/worker/bridge/metadata_walk.hpp"
+#include "daemon/worker/bridge/source.hpp"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/StructuralHash.h>
-#include <llvm/LTO/LTOBackend.h>
 #include <llvm/Transforms/Utils/FunctionImportUtils.h>
 
 using namespace llvm;
@@ -17,15 +15,15 @@ namespace {
 
 class Slicer {
 public:
-  Slicer(Module &module, const Briefing &briefing)
-      : module(module), briefing(briefing) {}
+  Slicer(Source &source, const Briefing &briefing)
+      : module(*source.module), briefing(briefing), imported(source.imported) {}
 
-  Error run();
+  void run();
 
   DenseSet<uint64_t> locals;
 
 private:
-  Error select(GlobalValue &global);
+  void note(GlobalValue &global);
   void noteSharedTypes();
   void dropUnitLists();
   void dropDefinition(GlobalObject &object);
@@ -33,25 +31,22 @@ private:
 
   Module &module;
   const Briefing &briefing;
-  SetVector<GlobalValue *> imported;
+  SetVector<GlobalValue *> &imported;
   SmallPtrSet<GlobalValue *, 8> aliasees;
   // What the mover reads although no imported value leads to it.
   SmallVector<Metadata *> notes;
 };
 
-Error Slicer::select(GlobalValue &global) {
+void Slicer::note(GlobalValue &global) {
   if (!global.hasName())
-    return Error::success();
+    return;
   uint64_t guid = global.getGUID();
   if (global.hasLocalLinkage())
     locals.insert(guid);
-  bool isImported =
-      briefing.imports.getImportType(module.getModuleIdentifier(), guid) ==
-      GlobalValueSummary::Definition;
-  if (auto *alias = dyn_cast<GlobalAlias>(&global); alias && isImported) {
-    notes.push_back(ValueAsMetadata::get(alias));
-    aliasees.insert(alias->getAliaseeObject());
-    return alias->getAliaseeObject()->materialize();
+  // An alias is imported as a copy of its function.
+  if (isa<GlobalAlias>(global) && imported.remove(&global)) {
+    notes.push_back(ValueAsMetadata::get(&global));
+    aliasees.insert(global.getAliaseeObject());
   }
   // The mover puts every variable that the source names in the source's order.
   // That shows in a unit if the variable is defined there.
@@ -60,10 +55,6 @@ Error Slicer::select(GlobalValue &global) {
       any_of(value.getSummaryList(),
              [](auto &summary) { return !summary->modulePath().empty(); }))
     notes.push_back(ValueAsMetadata::get(&global));
-  if (!isImported)
-    return Error::success();
-  imported.insert(&global);
-  return global.materialize();
 }
 
 bool hasIdentifier(const Metadata *node) {
@@ -134,12 +125,9 @@ void Slicer::dropUnused() {
   });
 }
 
-Error Slicer::run() {
-  if (Error failure = module.materializeMetadata())
-    return failure;
+void Slicer::run() {
   for (GlobalValue &global : module.global_values())
-    if (Error failure = select(global))
-      return failure;
+    note(global);
   UpgradeDebugInfo(module);
   renameModuleForThinLTO(module, *briefing.index,
                          /*ClearDSOLocalOnDeclarations=*/false, &imported);
@@ -152,7 +140,6 @@ Error Slicer::run() {
   module.getOrInsertNamedMetadata("ltod.slice")
       ->addOperand(MDTuple::getDistinct(module.getContext(), notes));
   dropUnused();
-  return Error::success();
 }
 
 void dropFacts(GByteArray *bytes, uint32_t source,
@@ -177,20 +164,15 @@ int bridge_slice(struct bridge *bridge, const struct job *job, uint32_t source,
   Briefing briefing;
   if (report(briefing.read(*job), err) < 0)
     return -1;
-  auto found =
-      lto::findThinLTOModule({toRef(bitcode), job->modules.at[source].name});
-  if (!found)
-    return report(found.takeError(), err);
   auto context = std::make_unique<Context>(bridge->config);
-  auto module = found->getLazyModule(*context, /*ShouldLazyLoadMetadata=*/true,
-                                     /*IsImporting=*/true);
-  if (!module)
-    return report(module.takeError(), err);
-  Slicer slicer(**module, briefing);
-  if (report(slicer.run(), err) < 0)
-    return -1;
+  Expected<Source> loaded = loadSource(
+      {toRef(bitcode), job->modules.at[source].name}, briefing, *context);
+  if (!loaded)
+    return report(loaded.takeError(), err);
+  Slicer slicer(*loaded, briefing);
+  slicer.run();
   dropFacts(facts, source, slicer.locals);
-  *out = wrap(module->release());
+  *out = wrap(loaded->module.release());
   (void)context.release(); // The module leads to it.
   return 0;
 }

@@ -1,0 +1,23 @@
+// Loads a module to import from, with as little else in it as possible.
+#pragma once
+
+#include "daemon/worker/bridge/brief.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+namespace ltod {
+
+struct Source {
+  // The imported values are materialized. Functions and local variables that
+  // they do not lead to are gone, and other variables have no real initializer.
+  std::unique_ptr<llvm::Module> module;
+  llvm::SetVector<llvm::GlobalValue *> imported;
+};
+
+llvm::Expected<Source> loadSource(llvm::MemoryBufferRef bitcode,
+                                  const Briefing &briefing,
+                                  llvm::LLVMContext &context);
+
+} // namespace ltod
