@@ -46,10 +46,24 @@ for text in first second; do
   grep -q "$text marker" program
 done
 ltod_link -g -gsplit-dwarf main.o twice.o sum.o -o split
-mv split split_dwo elsewhere/
-link_locally -g -gsplit-dwarf main.o twice.o sum.o -o split
+mv split split-dwo elsewhere/
+locally ltod_link -g -gsplit-dwarf main.o twice.o sum.o -o split
 cmp split elsewhere/split
-diff -r split_dwo elsewhere/split_dwo
+diff -r split-dwo elsewhere/split-dwo
+
+printf 'main:9000:10\n 2: 3000\nsum:9000:3000\n 3: 3000\n' >profile.txt
+expect_quiet_link -fprofile-sample-use=profile.txt
+
+# So do the code generation of full LTO, and lld's backends.
+before=$(executions)
+echo 'int main(void) { return 0; }' | clang -O2 -flto -c -xc - -o full.o
+ltod_link full.o -o program
+locally ltod_link full.o -o reference
+cmp program reference
+(($(executions) > before)) || fail "full LTO stayed here"
+before=$(executions)
+distribute_and_compare
+expect "actions for lld" $(($(executions) - before)) 3
 
 # A fault in the input is no fault of the farm's.
 echo 'void bad(void) { __asm__("nonsense"); }' >bad.c

@@ -32,14 +32,14 @@ unset LTOD_REMOTE_HEADERS LTOD_JOBS
 # Of three jobs that are worth the trip, the farm gets some and ends none.
 inject straggler
 for name in a b c; do
-  for i in {1..60}; do
+  for i in {1..90}; do
     echo "int $name$i(int *p, int n) { int s = $i; while (n--) s = s * 3 + p[n]; return s; }"
   done >$name.c
 done
 thin_cc a.c b.c c.c
 export LTOD_DIR=$PWD/one-core LTOD_CORES=1
 ltod_link -shared a.o b.o c.o -o raced.so
-link_locally -shared a.o b.o c.o -o local.so
+locally ltod_link -shared a.o b.o c.o -o local.so
 cmp raced.so local.so
 (($(calls Execute) >= 1)) || fail "nothing went to the farm"
 expect "races won" "$(counter farm.races_won)" "$(calls Execute)"

@@ -26,11 +26,7 @@ new_program -g
 expect_quiet_link
 expect "modules sent" "$(blobs | comm -13 before - | wc -l)" 1
 
-distribute=(-O2 -flto=thin -fuse-ld=lld main.o twice.o sum.o
-  "-fthinlto-distributor=$BUILD/bin/ltod-dtlto")
-clang "${distribute[@]}" -o through-lld
-env -u LTOD_SERVER LTOD_DIR="$PWD/local-cache" clang "${distribute[@]}" -o reference
-cmp through-lld reference
+distribute_and_compare
 
 # A client that cannot get in, or cannot trust the server, links by itself.
 LTOD_SERVER_TOKEN=not-one-of-the-tokens expect_one_warning "token is not accepted"

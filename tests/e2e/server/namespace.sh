@@ -23,4 +23,5 @@ ip link set near up
 
 new_program -g
 expect_quiet_link
-expect "modules on the server" "$(find server-cache/v1/blobs -type f | wc -l)" 3
+distribute_and_compare
+expect "links on the server" "$(on_server counter links)" 2

@@ -18,19 +18,27 @@ new_program() {
   thin_cc "$@" -DSALT=$((++salt)) "$inputs/main.c"
 }
 
-# link_locally ARGUMENT...: links with a cache of its own and no network.
-link_locally() {
-  env -u LTOD_JOBS -u LTOD_REMOTE -u LTOD_SERVER LTOD_DIR="$PWD/local-cache" \
-    clang -O2 -flto=thin -fuse-ld=ltod "$@"
-}
+# locally COMMAND...: runs it with a cache of its own and no network.
+locally() (
+  unset LTOD_JOBS LTOD_REMOTE LTOD_SERVER
+  LTOD_DIR=$PWD/local-cache "$@"
+)
 
 # link_and_compare [ARGUMENT...]: links the program, and checks that the output
 # has the bytes of a local link. What the link prints goes to ./messages.
 link_and_compare() {
   ltod_link main.o twice.o sum.o "$@" -o program 2>messages || fail "$(<messages)"
-  link_locally main.o twice.o sum.o "$@" -o reference
+  locally ltod_link main.o twice.o sum.o "$@" -o reference
   cmp program reference
   expect output "$(./program)" "$((2 * salt)) 10"
+}
+
+# The same check for the way in through lld.
+distribute_and_compare() {
+  local arguments=(main.o twice.o sum.o "-fthinlto-distributor=$BUILD/bin/ltod-dtlto")
+  lld_link "${arguments[@]}" -o program
+  locally lld_link "${arguments[@]}" -o reference
+  cmp program reference
 }
 
 expect_quiet_link() {
