@@ -23,7 +23,7 @@ enum {
   // A miss reads each of these. Older segments wait for eviction.
   OPEN_SEGMENTS = 16,
   // How long a segment may go unnoticed after it is added or removed.
-  RESCAN_INTERVAL_US = 50000,
+  RESCAN_INTERVAL_US = 250000,
   COMPRESS_FROM_BYTES = 192,
 };
 

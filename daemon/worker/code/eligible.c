@@ -1,7 +1,8 @@
 #include "daemon/worker/code/eligible.h"
 
 // LLVM's options that leave each function's machine passes to themselves: they
-// add no module pass, and read no name, line or file.
+// add no module pass, read no name, line or file, and make the AsmPrinter read
+// nothing that stored code leaves out, such as branch probabilities.
 static const char *const harmless_options[] = {
     "addrsig",
     "align-all-*",

@@ -30,7 +30,7 @@ while read -r -a flags; do
   fi
 done <<'END'
 -g
--fno-pic -no-pie -Oz -gdwarf-4 -fno-omit-frame-pointer
+-fno-pic -no-pie -Oz -gdwarf-4 -gsplit-dwarf -fno-omit-frame-pointer
 -fPIC -shared -g -march=skylake-avx512 -fcf-protection -fstack-protector-all -fno-plt
 -O0 -gline-tables-only -fstack-clash-protection
 END

@@ -95,6 +95,11 @@ APART int realigned(int size, struct wide by_value) {
   return aligned[1] + (int)by_value.words[3];
 }
 
+// Its encoding depends on whether the flags are used afterwards.
+APART int lowest_bit(unsigned x) {
+  return __builtin_ctz(x);
+}
+
 APART int variadic(int count, ...) {
   va_list arguments;
   va_start(arguments, count);
@@ -136,5 +141,5 @@ int main(int argc, char **argv) {
   sum += (long)constants(argc, (float)sum, argc) + vectors((lanes){argc})[0];
   sum += wide_integers((unsigned __int128)argc << 100) + realigned(argc, wide);
   sum += variadic(2, argc, 2) + large_frame(argv[argc] ? "" : "gallery!");
-  printf("%ld\n", sum + returns_twice() + other_name());
+  printf("%ld\n", sum + returns_twice() + other_name() + lowest_bit(argc));
 }
