@@ -27,7 +27,7 @@ def justbuild(home: Path) -> Iterator[tuple[int, int]]:
     installed = SOURCE / "build/justbuild"
     run([SOURCE / "tests/e2e/farm/install-justbuild", installed])
     info = home / "farm.json"
-    command = [installed / "justbuild", "execute", "--compatible", "--log-limit=0"]
+    command = [f"{installed}/justbuild", "execute", "--compatible", "--log-limit=0"]
     command += [f"--local-build-root={home / 'farm'}", f"--info-file={info}"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:

@@ -12,6 +12,7 @@ in_background() {
 
 # new_program [FLAG...]: makes main.o anew, and twice.o and sum.o if need be.
 salt=0
+# shellcheck disable=SC2120
 new_program() {
   local inputs=$SOURCE/tests/e2e/farm/Inputs
   [[ -e sum.o ]] || thin_cc "$@" "$inputs/twice.c" "$inputs/sum.c"
@@ -41,6 +42,7 @@ distribute_and_compare() {
   cmp program reference
 }
 
+# shellcheck disable=SC2120
 expect_quiet_link() {
   link_and_compare "$@"
   expect messages "$(<messages)" ""

@@ -23,6 +23,7 @@ executions() {
 }
 
 # start_farm [FLAG...]: sets farm_port, farm_pid and LTOD_REMOTE.
+# shellcheck disable=SC2120
 start_farm() {
   write_launcher
   rm -f farm.json
