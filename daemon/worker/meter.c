@@ -147,10 +147,11 @@ void meter_join(void) {
   if (!lane)
     return;
   uint32_t index = __atomic_add_fetch(&activity->copies, 1, __ATOMIC_RELAXED);
+  enum stage stage = lane->stage;
   g_hash_table_remove_all(tally);
   enter_lane(index < G_N_ELEMENTS(activity->lanes) ? &activity->lanes[index]
                                                    : unshared.lanes);
-  lane->stage = STAGE_CODEGEN;
+  lane->stage = stage;
 }
 
 void meter_leave(void) {

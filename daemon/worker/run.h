@@ -19,7 +19,8 @@ struct run {
   struct product product;
   LIST(struct file) reads;
   struct job_result result;
-  bool failed; // LLVM has reported an error.
+  bool failed;             // LLVM has reported an error.
+  uint32_t borrowed_cores; // Granted so far, for copies of the worker.
 };
 
 // Makes LLVM's configuration for the job. Its diagnostics go to the product.

@@ -23,13 +23,12 @@ using namespace ltod;
 namespace {
 
 struct Session {
-  bridge_function_handler *handler;
-  void *context;
+  bridge_function_hooks hooks;
   FunctionWriter writer;
   DenseMap<FunctionPassManager *, digest> pipelines;
   Bytes key_body, result;
   bool is_inside_pipeline = false;
-  CGSCCUpdateResult *walk = nullptr; // While the call graph is being walked.
+  CGSCCUpdateResult *update = nullptr; // While the call graph is being walked.
 };
 
 thread_local std::unique_ptr<Session> session;
@@ -46,10 +45,18 @@ void forget_analyses(Function &function, FunctionAnalysisManager &analyses) {
 // The call graph walk goes round again when a call that it watches has become
 // direct, which it could not see in a new body.
 bool has_devirtualized_call(const Function &function) {
-  return session->walk && any_of(session->walk->IndirectVHs, [&](auto &entry) {
+  return session->update &&
+         any_of(session->update->IndirectVHs, [&](auto &entry) {
            CallBase *call = as_direct_call(entry.second);
            return call && call->getFunction() == &function;
          });
+}
+
+template <typename Pass> std::string text_of(Pass &pass) {
+  std::string text;
+  raw_string_ostream stream(text);
+  pass.printPipeline(stream, [](StringRef name) { return name; });
+  return text;
 }
 
 void note_lookup(StringRef name) {
@@ -68,6 +75,46 @@ struct bridge_function {
   std::optional<PreservedAnalyses> preserved = std::nullopt; // Set when done.
 };
 
+struct bridge_walk {
+  Module &module;
+  ModuleAnalysisManager &analyses;
+  bool follows_calls;
+  std::function<std::string()> text;
+  std::function<PreservedAnalyses()> run;
+  PreservedAnalyses preserved;
+};
+
+template <typename Adaptor>
+static PreservedAnalyses run_walk(
+    PreservedAnalyses (*real)(Adaptor &, Module &, ModuleAnalysisManager &),
+    Adaptor &adaptor, Module &module, ModuleAnalysisManager &analyses) {
+  if (!session)
+    return real(adaptor, module, analyses);
+  bridge_walk walk = {
+      module, analyses,
+      std::is_same_v<Adaptor, ModuleToPostOrderCGSCCPassAdaptor>,
+      [&] { return text_of(adaptor); },
+      [&] { return real(adaptor, module, analyses); }};
+  session->hooks.on_walk(session->hooks.context, &walk);
+  return std::move(walk.preserved);
+}
+
+INTERCEPT(PreservedAnalyses, walk_functions,
+          "_ZN4llvm27ModuleToFunctionPassAdaptor3runERNS_6ModuleERNS_"
+          "15AnalysisManagerIS1_JEEE",
+          ModuleToFunctionPassAdaptor &adaptor, Module &module,
+          ModuleAnalysisManager &analyses) {
+  return run_walk(real_walk_functions, adaptor, module, analyses);
+}
+
+INTERCEPT(PreservedAnalyses, walk_calls,
+          "_ZN4llvm33ModuleToPostOrderCGSCCPassAdaptor3runERNS_6ModuleERNS_"
+          "15AnalysisManagerIS1_JEEE",
+          ModuleToPostOrderCGSCCPassAdaptor &adaptor, Module &module,
+          ModuleAnalysisManager &analyses) {
+  return run_walk(real_walk_calls, adaptor, module, analyses);
+}
+
 INTERCEPT(PreservedAnalyses, run,
           "_ZN4llvm11PassManagerINS_8FunctionENS_15AnalysisManagerIS1_JEEEJEE3r"
           "unERS1_RS3_",
@@ -77,7 +124,7 @@ INTERCEPT(PreservedAnalyses, run,
     return real_run(passes, function, analyses);
   SaveAndRestore inside(session->is_inside_pipeline, true);
   bridge_function work = {passes, function, analyses};
-  session->handler(session->context, &work);
+  session->hooks.on_function(session->hooks.context, &work);
   return work.preserved ? std::move(*work.preserved)
                         : real_run(passes, function, analyses);
 }
@@ -88,11 +135,11 @@ INTERCEPT(
     "15AnalysisManagerIS2_JRS1_EEES5_RNS_17CGSCCUpdateResultE",
     CGSCCToFunctionPassAdaptor &adaptor, LazyCallGraph::SCC &component,
     CGSCCAnalysisManager &analyses, LazyCallGraph &graph,
-    CGSCCUpdateResult &walk) {
+    CGSCCUpdateResult &update) {
   if (!session)
-    return real_run_on_component(adaptor, component, analyses, graph, walk);
-  SaveAndRestore walking(session->walk, &walk);
-  return real_run_on_component(adaptor, component, analyses, graph, walk);
+    return real_run_on_component(adaptor, component, analyses, graph, update);
+  SaveAndRestore walking(session->update, &update);
+  return real_run_on_component(adaptor, component, analyses, graph, update);
 }
 
 INTERCEPT(GlobalValue *, get_named_value,
@@ -134,22 +181,49 @@ INTERCEPT(void, diagnose,
   real_diagnose(context, diagnostic);
 }
 
-void bridge_function_intercept(bridge_function_handler *handler,
-                               void *context) {
+void bridge_function_intercept(const bridge_function_hooks *hooks) {
   session.reset();
-  if (!handler)
+  if (!hooks)
     return;
   session = std::make_unique<Session>();
-  session->handler = handler;
-  session->context = context;
+  session->hooks = *hooks;
+}
+
+bool bridge_walk_follows_calls(const bridge_walk *walk) {
+  return walk->follows_calls;
+}
+
+bool bridge_walk_has_pass(const bridge_walk *walk, const char *name) {
+  return StringRef(walk->text()).contains(name);
+}
+
+void bridge_walk_turn(bridge_walk *walk, double share) {
+  Module::FunctionListType &list = walk->module.getFunctionList();
+  std::vector<Function *> order(pointer_iterator(list.begin()),
+                                pointer_iterator(list.end()));
+  double left = share * walk->module.getInstructionCount();
+  auto start = find_if(order, [&](Function *function) {
+    left -= function->getInstructionCount();
+    return left < 0;
+  });
+  std::reverse(order.begin(), start);
+  std::reverse(start, order.end());
+  for (Function *function : order)
+    list.splice(list.end(), list, function->getIterator());
+  // The call graph has its roots in the old order.
+  PreservedAnalyses others = PreservedAnalyses::all();
+  others.abandon<LazyCallGraphAnalysis>();
+  walk->analyses.invalidate(walk->module, others);
+}
+
+void bridge_walk_run(bridge_walk *walk) {
+  walk->preserved = walk->run();
 }
 
 bridge_pipeline bridge_function_pipeline(bridge_function *function) {
   auto [entry, is_new] = session->pipelines.try_emplace(&function->passes);
   if (is_new) {
-    std::string text;
-    raw_string_ostream stream(text);
-    function->passes.printPipeline(stream, [](StringRef name) { return name; });
+    std::string text = text_of(function->passes);
     entry->second = digest_of(span_of(text.data(), text.size()));
   }
   return {entry->second, function->passes.Passes.size()};
@@ -173,7 +247,8 @@ bool bridge_function_describe(bridge_function *function,
       target.getContext().incNextDILocationAtomGroup() + 1;
   session->key_body.clear();
   session->key_body.raw(key->body);
-  *out = {key->definitions, session->key_body.view(), key->order};
+  *out = {key->definitions, session->key_body.view(), key->order,
+          session->writer.instruction_count()};
   return true;
 }
 
@@ -205,4 +280,8 @@ void bridge_function_install(bridge_function *function, span result) {
                                 result, function->first_new_group);
   function->preserved =
       changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+void bridge_function_skip(bridge_function *function) {
+  function->preserved = PreservedAnalyses::all();
 }

@@ -9,13 +9,29 @@ G_BEGIN_DECLS
 // One function that is about to go through one pipeline.
 struct bridge_function;
 
-// If the handler neither records nor installs, the passes run when it returns.
-typedef void bridge_function_handler(void *context,
-                                     struct bridge_function *function);
+// A pass that is about to take a module's functions in turn: in their order, or
+// callees first.
+struct bridge_walk;
 
-// Calls `handler` for every outermost pipeline that this thread runs, until it
-// is called with NULL. In between, optimize one module, once.
-void bridge_function_intercept(bridge_function_handler *handler, void *context);
+struct bridge_function_hooks {
+  void *context;
+  // For every outermost pipeline. If this does not record, install or skip, the
+  // passes run when it returns.
+  void (*on_function)(void *context, struct bridge_function *function);
+  // It must call bridge_walk_run.
+  void (*on_walk)(void *context, struct bridge_walk *walk);
+};
+
+// Calls the hooks for what this thread runs, until it is called with NULL. In
+// between, optimize one module, once.
+void bridge_function_intercept(const struct bridge_function_hooks *hooks);
+
+bool bridge_walk_follows_calls(const struct bridge_walk *walk);
+bool bridge_walk_has_pass(const struct bridge_walk *walk, const char *name);
+// Reorders the module's functions to go backwards from the one that has this
+// share of the instructions before it, and then from the last.
+void bridge_walk_turn(struct bridge_walk *walk, double share);
+void bridge_walk_run(struct bridge_walk *walk);
 
 struct bridge_pipeline {
   struct digest text; // Of the passes and their parameters.
@@ -32,6 +48,7 @@ struct bridge_description {
   struct span context;
   struct span body;
   struct span use_order;
+  size_t instruction_count;
 };
 
 // Fails if the function has no description. The calls below need one. `body`
@@ -53,5 +70,8 @@ bool bridge_function_accepts(struct bridge_function *function,
 // elsewhere for an equal description and is accepted.
 void bridge_function_install(struct bridge_function *function,
                              struct span result);
+
+// Leaves the function as it is.
+void bridge_function_skip(struct bridge_function *function);
 
 G_END_DECLS

@@ -1,14 +1,10 @@
 #include "daemon/worker/code/crew.h"
 
 #include "daemon/worker/bridge/code_replay.h"
+#include "daemon/worker/copies.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
   // The worker looks for idle cores each time that it has had to compile this
@@ -22,7 +18,6 @@ enum {
 struct board {
   atomic_long front; // The worker's next function.
   atomic_long back;  // Copies have taken this one and all that follow.
-  atomic_ullong written_bytes;
 };
 
 struct task {
@@ -33,9 +28,9 @@ struct task {
 struct crew {
   struct run *run;
   uint64_t compiled_instructions;
-  GArray *copies;      // Their process ids.
-  GArray *tasks;       // Ends with one that has no function.
-  struct board *board; // NULL until the tasks are listed.
+  struct copies *copies; // NULL until the tasks are listed.
+  GArray *tasks;         // Ends with one that has no function.
+  struct board *board;   // Likewise.
   bool is_copy;
   bool cannot_fork;
 };
@@ -43,28 +38,14 @@ struct crew {
 struct crew *crew_new(struct run *run) {
   struct crew *crew = g_new0(struct crew, 1);
   crew->run = run;
-  crew->copies = g_array_new(false, false, sizeof(pid_t));
   crew->tasks = g_array_new(false, false, sizeof(struct task));
   return crew;
 }
 
-static void wait_for_copies(struct crew *crew) {
-  if (!crew->copies->len)
-    return;
-  meter_function(span_of(NULL, 0)); // The time is not this function's.
-  for (guint i = 0; i < crew->copies->len; i++)
-    TEMP_FAILURE_RETRY(waitpid(g_array_index(crew->copies, pid_t, i), NULL, 0));
-  g_array_set_size(crew->copies, 0);
-  fragments_refresh(run_fragments(crew->run)); // They may have added segments.
-}
-
 void crew_free(struct crew *crew) {
-  if (crew->board) {
-    wait_for_copies(crew);
-    store_add_written(crew->run->store, crew->board->written_bytes);
+  copies_free(crew->copies);
+  if (crew->board)
     munmap(crew->board, sizeof *crew->board);
-  }
-  g_array_unref(crew->copies);
   g_array_unref(crew->tasks);
   g_free(crew);
 }
@@ -74,6 +55,8 @@ static const struct task *task_at(const struct crew *crew, long index) {
 }
 
 static bool list_tasks_after(struct crew *crew, LLVMValueRef function) {
+  if (!crew->copies && !(crew->copies = copies_new(crew->run)))
+    return false;
   void *shared = mmap(NULL, sizeof *crew->board, PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED)
@@ -95,26 +78,10 @@ static bool list_tasks_after(struct crew *crew, LLVMValueRef function) {
 // The pass manager goes on to whatever follows `done` in the module.
 static void take_task(struct crew *crew, LLVMValueRef done) {
   struct board *board = crew->board;
-  board->written_bytes += store_take_written(crew->run->store);
   long index = --board->back;
-  if (index <= board->front) {
-    meter_leave();
-    _exit(EXIT_SUCCESS);
-  }
+  if (index <= board->front)
+    copies_leave(crew->copies);
   bridge_function_move_after(task_at(crew, index)->function, done);
-}
-
-// A copy is mute: the worker will meet any error itself, and report it.
-static void become_copy(struct crew *crew, pid_t worker) {
-  int sink = memfd_create("ltod-copy", 0);
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != worker || sink < 0 ||
-      dup2(sink, STDOUT_FILENO) < 0 || dup2(sink, STDERR_FILENO) < 0 ||
-      dup2(sink, WORKER_SOCKET_FD) < 0)
-    _exit(EXIT_FAILURE);
-  store_take_written(crew->run->store); // The worker reports these.
-  fragments_refresh(run_fragments(crew->run));
-  meter_join();
-  crew->is_copy = true;
 }
 
 static uint64_t instructions_left(const struct crew *crew) {
@@ -127,18 +94,12 @@ static uint64_t instructions_left(const struct crew *crew) {
 
 static void recruit(struct crew *crew) {
   uint64_t shares = instructions_left(crew) / SHARE_INSTRUCTIONS;
-  uint64_t working = crew->copies->len + 1;
-  if (shares <= working || crew->cannot_fork)
+  unsigned count = copies_count(crew->copies);
+  if (shares <= count + 1)
     return;
-  pid_t worker = getpid();
-  for (unsigned cores = run_borrow_cores(shares - working); cores; cores--) {
-    pid_t pid = fork();
-    if (pid == 0)
-      return become_copy(crew, worker);
-    if (pid > 0)
-      g_array_append_val(crew->copies, pid);
-    crew->cannot_fork = pid < 0;
-  }
+  unsigned cores = copies_reserve(crew->copies, shares - 1);
+  for (; count < cores && !crew->is_copy; count++)
+    crew->is_copy = copies_fork(crew->copies);
 }
 
 static void pass_task(struct crew *crew, LLVMValueRef function) {
@@ -147,7 +108,7 @@ static void pass_task(struct crew *crew, LLVMValueRef function) {
   if (task_at(crew, board->front)->function == function)
     board->front++;
   if (board->front >= board->back)
-    wait_for_copies(crew);
+    copies_wait(crew->copies);
 }
 
 static void advance_worker(struct crew *crew, LLVMValueRef function,

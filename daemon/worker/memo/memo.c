@@ -1,7 +1,7 @@
 // Looks up, records and installs the results of function pipelines.
 #include "daemon/worker/memo/memo.h"
 
-#include "daemon/worker/bridge/function_memo.h"
+#include "daemon/worker/memo/ahead.h"
 #include "daemon/worker/memo/delta.h"
 #include "daemon/worker/memo/scope.h"
 
@@ -15,6 +15,7 @@ struct memo {
   struct fragments *fragments;
   struct digest scope;
   struct job_result *counts;
+  struct ahead ahead;
 };
 
 static struct digest first_key(const struct memo *memo,
@@ -79,7 +80,10 @@ static bool reuse(struct memo *memo, struct bridge_function *function,
     return false;
   if (!found)
     keep_result(memo, &key, description.body, result);
-  bridge_function_install(function, result);
+  if (ahead_step(&memo->ahead, found ? 0 : description.instruction_count))
+    bridge_function_install(function, result);
+  else
+    bridge_function_skip(function);
   return found != NULL;
 }
 
@@ -94,16 +98,25 @@ static void on_function(void *context, struct bridge_function *function) {
     memo->counts->functions_optimized++;
 }
 
+static void on_walk(void *context, struct bridge_walk *walk) {
+  struct memo *memo = context;
+  ahead_walk(&memo->ahead, walk);
+}
+
+static struct memo active;
+
 void memo_begin(struct run *run) {
-  static struct memo memo;
   const struct options *options = &run->job->options;
-  if (!memo_scope_allows(options))
-    return;
-  memo = (struct memo){run_fragments(run),
-                       memo_scope_digest(&run->worker, options), &run->result};
-  bridge_function_intercept(on_function, &memo);
+  active = (struct memo){.fragments = run_fragments(run),
+                         .scope = memo_scope_digest(&run->worker, options),
+                         .counts = &run->result,
+                         .ahead = {.run = run}};
+  if (memo_scope_allows(options))
+    bridge_function_intercept(
+        &(struct bridge_function_hooks){&active, on_function, on_walk});
 }
 
 void memo_end(void) {
-  bridge_function_intercept(NULL, NULL);
+  bridge_function_intercept(NULL);
+  ahead_fini(&active.ahead);
 }
