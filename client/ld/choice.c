@@ -1,5 +1,6 @@
 #include "client/ld/choice.h"
 
+#include "client/ld/invoke.h"
 #include "client/ld/response_file.h"
 
 #include <sys/utsname.h>
@@ -47,34 +48,6 @@ static const char *find_linker(struct command *command, enum linker linker) {
   return path;
 }
 
-text_list choice_arguments(const struct command *command, enum linker linker) {
-  struct arena *arena = command->arena;
-  text_list arguments = {0};
-  // mold and lld find a symbol in any archive, wherever that stands. The others
-  // do so within a group, and gold cannot nest groups.
-  bool regroup = linker != LINKER_MOLD && command->has_bitcode;
-  FOR_EACH (name, command->libcalls)
-    list_push(arena, arguments, arena_printf(arena, "--undefined=%s", *name));
-  if (regroup)
-    list_push(arena, arguments, "--start-group");
-  FOR_EACH (item, command->items) {
-    if (item->role >= ROLE_PLUGIN || (regroup && item->role == ROLE_GROUP) ||
-        (item->role == ROLE_MOLD_HINT && linker != LINKER_MOLD))
-      continue;
-    // GNU ld links the first bitcode member of an archive that it searched for,
-    // needed or not.
-    if (item->archive && linker == LINKER_BFD)
-      list_push(arena, arguments, item->archive);
-    else
-      item_append_words(item, arena, &arguments);
-  }
-  FOR_EACH (path, command->dependent_paths)
-    list_push(arena, arguments, *path);
-  if (regroup)
-    list_push(arena, arguments, "--end-group");
-  return arguments;
-}
-
 bool choice_probe(const char *program, text_list arguments, struct arena *arena,
                   const char **complaint) {
   // A linker parses its options in order, and stops at this one.
@@ -104,7 +77,7 @@ static bool try_linker(struct command *command, enum linker linker,
   if (!choice->program || !command->has_uncommon_options)
     return choice->program != NULL;
   const char *complaint = NULL;
-  if (choice_probe(choice->program, choice_arguments(command, linker),
+  if (choice_probe(choice->program, invoke_arguments(command, linker),
                    command->arena, &complaint))
     return !complaint || !is_strict;
   command_rule_out(command, linker, "%s", complaint);
@@ -123,7 +96,7 @@ int choice_make(struct command *command, const struct settings *settings,
                 struct choice *choice, struct error *err) {
   static const enum linker orders[2][LINKER_COUNT] = {
       {LINKER_MOLD, LINKER_GOLD, LINKER_BFD},
-      {LINKER_MOLD, LINKER_BFD, LINKER_GOLD}};
+      {LINKER_BFD, LINKER_GOLD, LINKER_MOLD}};
   uint64_t forced = settings->of[SETTING_LINKER].number;
   if (forced) {
     enum linker linker = (enum linker)(forced - 1);
@@ -139,18 +112,4 @@ int choice_make(struct command *command, const struct settings *settings,
       if (try_linker(command, orders[command->prefers_bfd][i], !pass, choice))
         return 0;
   return explain_all(command, err);
-}
-
-int choice_exec(const struct command *command, const struct choice *choice,
-                const char *plugin, text_list options, struct error *err) {
-  struct arena *arena = command->arena;
-  text_list arguments = {0};
-  list_push(arena, arguments, "-plugin");
-  list_push(arena, arguments, plugin);
-  FOR_EACH (option, options)
-    list_push(arena, arguments, arena_printf(arena, "-plugin-opt=%s", *option));
-  text_list native = choice_arguments(command, choice->linker);
-  FOR_EACH (argument, native)
-    list_push(arena, arguments, *argument);
-  return response_file_exec(choice->program, arguments, arena, err);
 }

@@ -13,6 +13,13 @@ void command_rule_out(struct command *command, enum linker linker,
   command->obstacles[linker] = arena_text(command->arena, span_of_text(text));
 }
 
+bool command_has(const struct command *command, enum option_role role) {
+  FOR_EACH (item, command->items)
+    if (item->role == role)
+      return true;
+  return false;
+}
+
 void item_append_words(const struct item *item, struct arena *arena,
                        text_list *out) {
   for (size_t i = 0; i < G_N_ELEMENTS(item->words) && item->words[i]; i++)
@@ -134,6 +141,7 @@ static void note_symbol_item(struct command *command, const struct item *item) {
   case ROLE_KEYWORD:
     handover->allow_duplicates |= strcmp(item->value, "muldefs") == 0;
     break;
+
   case ROLE_WHOLE_ARCHIVE:
     handover->uses_whole_archive = true;
     break;
@@ -159,6 +167,7 @@ static void note_output_item(struct command *command, const struct item *item) {
     break;
   case ROLE_RELOCATABLE:
     handover->output_kind = OUTPUT_RELOCATABLE;
+    command->prefers_bfd = true;
     break;
   case ROLE_FATAL_WARNINGS:
   case ROLE_NO_FATAL_WARNINGS:
@@ -191,13 +200,16 @@ static void note_output_item(struct command *command, const struct item *item) {
 static void note_support(struct command *command, const struct item *item) {
   bool uncommon =
       item->role == ROLE_UNCOMMON || item->role == ROLE_NOT_MOLD ||
-      item->role == ROLE_FORMAT ||
+      item->role == ROLE_FORMAT || item->role == ROLE_LISTS_INPUTS ||
       (item->role == ROLE_KEYWORD && !option_table_has_keyword(item->value));
   command->has_uncommon_options |= uncommon;
   // With inputs, -v shows the version and goes on to link them.
   command->asks_version |=
       item->role == ROLE_VERSION &&
       (!command->has_inputs || g_str_has_suffix(item->words[0], "version"));
+  if (item->role == ROLE_EXPORT_SYMBOL && strpbrk(item->value, "*?["))
+    command_rule_out(command, LINKER_GOLD,
+                     "it exports nothing by a pattern such as %s", item->value);
   if (item->role == ROLE_START_LIB)
     command_rule_out(command, LINKER_BFD, "it has no --start-lib");
   if (item->role == ROLE_NOT_MOLD)
@@ -210,10 +222,8 @@ static void keep_default_symbols(struct command *command) {
   struct handover *handover = &command->handover;
   list_push(command->arena, handover->kept, "_init");
   list_push(command->arena, handover->kept, "_fini");
-  FOR_EACH (item, command->items)
-    if (item->role == ROLE_ENTRY)
-      return;
-  list_push(command->arena, handover->kept, "_start");
+  if (!command_has(command, ROLE_ENTRY))
+    list_push(command->arena, handover->kept, "_start");
 }
 
 void command_parse(struct command *command, text_list arguments,

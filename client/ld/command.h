@@ -4,13 +4,22 @@
 #include "client/ld/handover.h"
 #include "client/ld/option_table.h"
 
+enum file_kind {
+  FILE_OTHER,
+  FILE_OBJECT,
+  FILE_NATIVE_ARCHIVE,
+  FILE_BITCODE_ARCHIVE,
+};
+
 // An input, or an option with its value.
 struct item {
   enum option_role role;
   const char *words[2]; // As given. The second may be NULL.
   const char *value;
-  const char *lto;     // For ROLE_LLD_LTO: LLVMgold's spelling.
-  const char *archive; // For ROLE_LIBRARY: its path, if it has bitcode.
+  const char *lto; // For ROLE_LLD_LTO: LLVMgold's spelling.
+                   // For an input or a library, after the survey.
+  const char *path;
+  enum file_kind kind;
 };
 
 struct command {
@@ -28,7 +37,7 @@ struct command {
   const char *lld_only_option;
   // For each linker, why it cannot get this link right, or NULL.
   const char *obstacles[LINKER_COUNT];
-  bool prefers_bfd; // gold carries out linker scripts only in part.
+  bool prefers_bfd; // The others do scripts and -r only in part.
   bool has_inputs;
   bool has_bitcode;
   bool has_uncommon_options; // Some linker may not take them.
@@ -43,6 +52,9 @@ void command_parse(struct command *command, text_list arguments,
 // Notes why `linker` cannot get this link right. The first reason stays.
 void command_rule_out(struct command *command, enum linker linker,
                       const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Whether any item has `role`.
+bool command_has(const struct command *command, enum option_role role);
 
 void item_append_words(const struct item *item, struct arena *arena,
                        text_list *out);

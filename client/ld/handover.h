@@ -40,6 +40,7 @@ struct handover {
   text_list assigned; // Symbols that they define.
   text_list absolute; // Symbols of native objects that lie in no section.
   LIST(struct native_common) commons;
+
   text_list libraries; // The dependent libraries that the link already has.
   text_list paths;     // Of the files with bitcode, in link order.
   bool export_dynamic;
@@ -47,6 +48,7 @@ struct handover {
   bool uses_fat_objects;
   bool allow_duplicates;
   bool uses_whole_archive;
+
   bool ignore_dependent_libraries;
 };
 

@@ -1,5 +1,5 @@
 // ld.ltod: becomes a native linker, with our plugin in the place of LLVMgold.
-#include "client/ld/choice.h"
+#include "client/ld/invoke.h"
 #include "client/ld/response_file.h"
 #include "client/ld/survey.h"
 #include "client/ld/toolchain.h"
@@ -18,7 +18,7 @@ static int exec_with_plugin(struct command *command,
   const char *handover = handover_send(&command->handover, arena, err);
   if (!handover)
     return -1;
-  return choice_exec(command, choice, plugin, (text_list){&handover, 1}, err);
+  return invoke_linker(command, choice, plugin, (text_list){&handover, 1}, err);
 }
 
 // The GNU linkers hold many of their inputs open at once.
@@ -34,7 +34,7 @@ static void raise_descriptor_limit(void) {
 static int show_version(struct command *command, const struct choice *choice,
                         struct error *err) {
   char **argv = response_file_argv(choice->program,
-                                   choice_arguments(command, choice->linker),
+                                   invoke_arguments(command, choice->linker),
                                    command->arena, err);
   g_autoptr(GError) error = NULL;
   int status = 0;

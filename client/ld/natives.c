@@ -64,3 +64,34 @@ void natives_examine(struct command *command, const struct native_input *inputs,
                     : file);
   }
 }
+
+static void drop_definitions(GHashTable *names, const char *path) {
+  struct error ignored;
+  g_autoptr(GBytes) mapping = mapping_of_file(path, &ignored);
+  struct native native;
+  if (!mapping || !native_open(span_of_bytes(mapping), &native))
+    return;
+  struct native_symbols symbols = native_symbols(&native);
+  for (size_t i = symbols.first_global; i < symbols.count; i++) {
+    Elf64_Sym symbol;
+    const char *name = native_symbol(&symbols, i, &symbol);
+    if (symbol.st_shndx != SHN_UNDEF)
+      g_hash_table_remove(names, name);
+  }
+}
+
+void natives_drop_shared_libcalls(struct command *command,
+                                  text_list libraries) {
+  text_list all = command->libcalls;
+  if (!all.count)
+    return;
+  g_autoptr(GHashTable) left = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (name, all)
+    g_hash_table_add(left, (char *)*name);
+  FOR_EACH (path, libraries)
+    drop_definitions(left, *path);
+  command->libcalls = (text_list){0};
+  FOR_EACH (name, all)
+    if (g_hash_table_remove(left, *name))
+      list_push(command->arena, command->libcalls, *name);
+}

@@ -53,6 +53,10 @@ static const struct linker_option options[] = {
     FLAG("fatal-warnings", FATAL_WARNINGS),
     FLAG("no-fatal-warnings", NO_FATAL_WARNINGS),
     FLAG("allow-multiple-definition", ALLOW_DUPLICATES),
+    VALUE("exclude-libs", EXCLUDE_LIBS),
+    VALUE("export-dynamic-symbol", EXPORT_SYMBOL),
+    VALUE("dependency-file", LISTS_INPUTS),
+    FLAG("repro", LISTS_INPUTS),
     VALUE("z", KEYWORD),
     VALUE("wrap", WRAP),
     VALUE("u", KEEP),
@@ -100,8 +104,7 @@ static const struct linker_option options[] = {
     VALUE("rpath-link", COMMON),
     VALUE("version-script", COMMON),
     VALUE("dynamic-list", COMMON),
-    VALUE("exclude-libs", COMMON),
-    VALUE("export-dynamic-symbol", COMMON),
+
     VALUE("Map", COMMON),
 
     // These are listed so that their values are not taken for inputs, nor
@@ -117,7 +120,7 @@ static const struct linker_option options[] = {
     VALUE("Trodata-segment", UNCOMMON),
     VALUE("auxiliary", UNCOMMON),
     VALUE("call-graph-ordering-file", UNCOMMON),
-    VALUE("dependency-file", UNCOMMON),
+
     VALUE("export-dynamic-symbol-list", UNCOMMON),
     VALUE("filter", UNCOMMON),
     VALUE("just-symbols", UNCOMMON),

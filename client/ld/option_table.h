@@ -41,6 +41,9 @@ enum option_role {
   ROLE_FATAL_WARNINGS,
   ROLE_NO_FATAL_WARNINGS,
   ROLE_ALLOW_DUPLICATES,
+  ROLE_EXPORT_SYMBOL,
+  ROLE_EXCLUDE_LIBS,
+  ROLE_LISTS_INPUTS, // It records every file that the linker reads.
   ROLE_KEYWORD,
   ROLE_WRAP,
   ROLE_KEEP,

@@ -121,6 +121,9 @@ static void read_layout_token(struct parser *parser, const char *token,
     read_expression(parser);
   } else if (IS_ANY(token, "ENTRY", "EXTERN", "ASSERT", "PROVIDE",
                     "PROVIDE_HIDDEN", "BYTE", "SHORT", "LONG", "QUAD")) {
+    if (g_str_has_prefix(token, "PROVIDE"))
+      command_rule_out(command, LINKER_GOLD,
+                       "its PROVIDE overrides definitions in bitcode");
     next_token(parser, DELIMITERS);
     read_expression(parser);
   } else if (IS_ANY(token, "INCLUDE") && (file = read_file_name(parser))) {

@@ -17,8 +17,9 @@ enum { MOST_SCRIPT_NESTING = 32 };
 
 struct survey {
   struct command *command;
-  GHashTable *seen; // Whether the file at a path is an archive with bitcode.
+  GHashTable *kinds; // Of the files that were seen, by path.
   LIST(struct native_input) natives;
+  text_list shared_libraries;
   // One bit for each level of --push-state, with the current state lowest.
   uint64_t static_states;
   bool is_lazy;   // After --start-lib.
@@ -26,7 +27,7 @@ struct survey {
   int depth;
 };
 
-static bool survey_file(struct survey *survey, const char *path);
+static enum file_kind survey_file(struct survey *survey, const char *path);
 
 static void note_definition(struct command *command, const char *name) {
   if (libcalls_contain(name))
@@ -127,6 +128,7 @@ static bool is_system_file(const char *path) {
          g_str_has_prefix(path, "/usr/bin/../lib");
 }
 
+// Returns whether the archive has bitcode.
 static bool survey_archive(struct survey *survey, const char *path,
                            struct archive *archive) {
   struct command *command = survey->command;
@@ -148,7 +150,12 @@ static bool survey_archive(struct survey *survey, const char *path,
                     : (struct native_input){path, member.offset, member.size});
     }
   }
+
   if (members.all.count) {
+    if (command_has(command, ROLE_EXCLUDE_LIBS))
+      command_rule_out(command, LINKER_GOLD,
+                       "it does not apply --exclude-libs to the bitcode in %s",
+                       path);
     archive_walk_index(archive, on_index_entry, &members);
     read_unindexed(&members, path, archive->fd);
   }
@@ -176,55 +183,61 @@ static void survey_script(struct survey *survey, const char *path) {
                             : search_for_script(command, path, *name));
 }
 
-static bool survey_contents(struct survey *survey, const char *path, int fd) {
+static enum file_kind survey_contents(struct survey *survey, const char *path,
+                                      int fd) {
   struct command *command = survey->command;
   Elf64_Ehdr start = {0};
-  ssize_t size = pread(fd, &start, sizeof start, 0);
-  struct archive archive;
-  if (size <= 0)
-    return false;
-  if (bitcode_has_magic(span_of(&start, (size_t)size))) {
+  if (pread(fd, &start, sizeof start, 0) <= 0)
+    return FILE_OTHER;
+  if (bitcode_has_magic(span_of(&start, sizeof start))) {
     note_bitcode(command, path);
     struct error ignored;
     g_autoptr(GBytes) mapping =
         survey->is_lazy ? mapping_of_file(path, &ignored) : NULL;
     read_definitions(command, mapping);
-  } else if (memcmp(start.e_ident, ELFMAG, SELFMAG) == 0) {
-    if (start.e_type == ET_REL && !is_system_file(path))
-      list_push(command->arena, survey->natives, (struct native_input){path});
-  } else if (archive_open(&archive, fd, command->arena)) {
-    return survey_archive(survey, path, &archive);
-  } else {
-    survey_script(survey, path);
+    return FILE_OBJECT;
   }
-  return false;
+  bool is_elf = memcmp(start.e_ident, ELFMAG, SELFMAG) == 0;
+  if (is_elf && start.e_type == ET_REL) {
+    if (!is_system_file(path))
+      list_push(command->arena, survey->natives, (struct native_input){path});
+    return FILE_OBJECT;
+  }
+  struct archive archive;
+  if (is_elf)
+    list_push(command->arena, survey->shared_libraries, path);
+  else if (archive_open(&archive, fd, command->arena))
+    return survey_archive(survey, path, &archive) ? FILE_BITCODE_ARCHIVE
+                                                  : FILE_NATIVE_ARCHIVE;
+  else
+    survey_script(survey, path);
+  return FILE_OTHER;
 }
 
-// Returns whether `path`, which may be NULL, is an archive with bitcode.
-static bool survey_file(struct survey *survey, const char *path) {
+// `path` may be NULL.
+static enum file_kind survey_file(struct survey *survey, const char *path) {
   void *known = NULL;
   if (!path || survey->is_binary || survey->depth == MOST_SCRIPT_NESTING ||
-      g_hash_table_lookup_extended(survey->seen, path, NULL, &known))
-    return known;
-  g_hash_table_insert(survey->seen, (char *)path, NULL);
+      g_hash_table_lookup_extended(survey->kinds, path, NULL, &known))
+    return GPOINTER_TO_UINT(known);
+  // A script may name itself.
+  g_hash_table_insert(survey->kinds, (char *)path, NULL);
   auto_fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   survey->depth++;
-  bool has_bitcode = fd >= 0 && survey_contents(survey, path, fd);
+  enum file_kind kind = fd < 0 ? FILE_OTHER : survey_contents(survey, path, fd);
   survey->depth--;
-  if (has_bitcode)
-    g_hash_table_insert(survey->seen, (char *)path, (char *)path);
-  return has_bitcode;
+  g_hash_table_insert(survey->kinds, (char *)path, GUINT_TO_POINTER(kind));
+  return kind;
 }
 
 static void survey_item(struct survey *survey, struct item *item) {
-  const char *path = NULL;
   switch (item->role) {
   case ROLE_INPUT:
-    survey_file(survey, item->value);
+    item->kind = survey_file(survey, item->path = item->value);
     break;
   case ROLE_LIBRARY:
-    path = find_library(survey, item->value);
-    item->archive = survey_file(survey, path) ? path : NULL;
+    item->path = find_library(survey, item->value);
+    item->kind = survey_file(survey, item->path);
     break;
   case ROLE_SCRIPT:
     survey_file(survey, search_file(survey->command, item->value));
@@ -267,8 +280,8 @@ static int survey_dependent(struct survey *survey, const char *name,
 }
 
 int survey_inputs(struct command *command, struct error *err) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  struct survey survey = {command, seen};
+  g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+  struct survey survey = {command, kinds};
   FOR_EACH (item, command->items)
     survey_item(&survey, item);
   FOR_EACH (name, command->handover.libraries)
@@ -276,5 +289,6 @@ int survey_inputs(struct command *command, struct error *err) {
       return -1;
   if (command->has_bitcode || command->handover.uses_fat_objects)
     natives_examine(command, survey.natives.at, survey.natives.count);
+  natives_drop_shared_libcalls(command, survey.shared_libraries);
   return 0;
 }

@@ -1,6 +1,6 @@
 #include "client/ld/toolchain.h"
 
-#include "client/ld/choice.h"
+#include "client/ld/invoke.h"
 #include "client/ld/response_file.h"
 
 #include <ltod/ltod.h>
@@ -40,8 +40,8 @@ static int exec_with_own_plugin(struct command *command,
   struct choice choice;
   if (choice_make(command, settings, &choice, err) < 0)
     return -1;
-  return choice_exec(command, &choice, command->toolchain_plugin,
-                     command->handover.lto_options, err);
+  return invoke_linker(command, &choice, command->toolchain_plugin,
+                       command->handover.lto_options, err);
 }
 
 int toolchain_exec(struct command *command, const struct settings *settings,

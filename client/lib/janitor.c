@@ -55,3 +55,28 @@ void janitor_finish(struct janitor *janitor) {
   close(janitor->fd);
   janitor->pid = 0;
 }
+
+static void remove_directory(void *path) {
+  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+  for (const char *name = NULL;
+       directory && (name = g_dir_read_name(directory));) {
+    g_autofree char *file = g_build_filename(path, name, NULL);
+    unlink(file);
+  }
+  rmdir(path);
+}
+
+const char *janitor_directory(struct janitor *janitor, struct arena *arena,
+                              struct error *err) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *path = g_dir_make_tmp("ltod-XXXXXX", &error);
+  if (!path) {
+    error_format(err, false, "%s", error->message);
+    return NULL;
+  }
+  if (janitor_start(janitor, remove_directory, path, -1, err) < 0) {
+    rmdir(path);
+    return NULL;
+  }
+  return arena_printf(arena, "%s", path);
+}

@@ -4,33 +4,6 @@
 #include "client/lib/mapping.h"
 #include "proto/base/io.h"
 
-#include <unistd.h>
-
-static void remove_directory(void *path) {
-  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-  for (const char *name = NULL;
-       directory && (name = g_dir_read_name(directory));) {
-    g_autofree char *file = g_build_filename(path, name, NULL);
-    unlink(file);
-  }
-  rmdir(path);
-}
-
-// Returns a directory that goes away with the link or the process, or NULL.
-static const char *make_directory(struct ltod_link *link, struct error *err) {
-  g_autoptr(GError) error = NULL;
-  g_autofree char *path = g_dir_make_tmp("ltod-XXXXXX", &error);
-  if (!path) {
-    error_format(err, false, "cannot keep the objects: %s", error->message);
-    return NULL;
-  }
-  if (janitor_start(&link->janitor, remove_directory, path, -1, err) < 0) {
-    rmdir(path);
-    return NULL;
-  }
-  return arena_printf(link->arena, "%s", path);
-}
-
 static int unpack(struct span lz4, struct ltod_object *object,
                   struct error *err) {
   g_autoptr(GBytes) data = blob_decompress(lz4, err);
@@ -71,7 +44,8 @@ int objects_accept(struct ltod_link *link, const struct done *done,
                    struct error *err) {
   bool is_remote = connection_is_remote(&link->connection);
   const char *directory = NULL;
-  if (is_remote && !(directory = make_directory(link, err)))
+  if (is_remote &&
+      !(directory = janitor_directory(&link->janitor, link->arena, err)))
     return -1;
   FOR_EACH (sent, done->objects) {
     struct ltod_object object = {sent->task, sent->path, sent->size};

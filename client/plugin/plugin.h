@@ -45,6 +45,7 @@ struct plugin {
   LIST(struct ltod_symbol) merged_commons; // No module defines them.
 
   char *last_error; // It is held back for the linker's own fatal message.
+
   bool has_run;
   bool has_failed;
   // The archive of the last member that was claimed.
@@ -65,6 +66,12 @@ static inline bool decision_prevails(const struct ld_plugin_symbol *symbol) {
   return symbol->resolution == LDPR_PREVAILING_DEF ||
          symbol->resolution == LDPR_PREVAILING_DEF_IRONLY ||
          symbol->resolution == LDPR_PREVAILING_DEF_IRONLY_EXP;
+}
+
+// Whether another definition has won, other than by winning a comdat group.
+static inline bool decision_loses(const struct ld_plugin_symbol *symbol) {
+  return !symbol->comdat_key && (symbol->resolution == LDPR_PREEMPTED_IR ||
+                                 symbol->resolution == LDPR_PREEMPTED_REG);
 }
 
 // traits.c
@@ -88,6 +95,20 @@ enum ltod_status claim_file(struct plugin *plugin,
 // review.c. Reads the linker's decisions, and corrects those that differ from
 // lld's. It starts the link again if that is the only way to get it right.
 enum ltod_status review_decisions(struct plugin *plugin);
+
+// members.c. Marks as not linked the archive members that GNU ld only looked
+// at.
+void members_drop_probed(struct plugin *plugin);
+
+// Returns an archive member that the linker took only to replace a weak
+// definition, or NULL.
+const struct module *members_find_intruder(const struct plugin *plugin);
+
+// mold.c. Says why mold cannot finish this link, or returns NULL.
+const char *mold_find_obstacle(const struct plugin *plugin);
+
+// Orders the modules, and fails on duplicate definitions.
+enum ltod_status mold_review(struct plugin *plugin);
 
 // commons.c. Makes the largest of each set of common symbols prevail. If none
 // has both the size and the alignment, the symbol goes into `merged_commons`.

@@ -99,7 +99,7 @@ struct span bitcode_find(struct span file) {
     return file;
   struct native native;
   struct span section = span_of(NULL, 0);
-  if (native_open(file, &native))
+  if (native_open(file, &native) && native.header.e_type == ET_REL)
     section = native_named_section(&native, ".llvm.lto");
   return bitcode_has_magic(section) ? section : span_of(NULL, 0);
 }

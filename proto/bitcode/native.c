@@ -20,7 +20,7 @@ bool native_open(struct span file, struct native *native) {
   memcpy(header, file.data, sizeof *header);
   if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
       header->e_ident[EI_CLASS] != ELFCLASS64 ||
-      header->e_ident[EI_DATA] != ELFDATA2LSB || header->e_type != ET_REL ||
+      header->e_ident[EI_DATA] != ELFDATA2LSB ||
       !slice(file, header->e_shoff, sizeof(Elf64_Shdr)).size)
     return false;
   // A count that does not fit in the header is in the first section.
@@ -67,7 +67,8 @@ size_t native_section_of_type(const struct native *native, uint32_t type) {
 }
 
 struct native_symbols native_symbols(const struct native *native) {
-  size_t index = native_section_of_type(native, SHT_SYMTAB);
+  size_t index = native_section_of_type(
+      native, native->header.e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB);
   Elf64_Shdr section = native_section(native, index);
   struct span entries = native_contents(native, index);
   return (struct native_symbols){index, section.sh_info,

@@ -1,4 +1,4 @@
-// A view of a 64-bit little-endian ELF relocatable file, which may lie at any
+// A view of a 64-bit little-endian ELF file, which may lie at any
 // alignment. It is for finding bitcode and symbols among a link's inputs.
 #pragma once
 
@@ -31,6 +31,7 @@ struct native_symbols {
   struct span names;
 };
 
+// Those of a shared library are its dynamic symbols.
 struct native_symbols native_symbols(const struct native *native);
 
 // Fills `symbol`, and returns its name. `index` must be below the count.
