@@ -7,6 +7,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/LTO/LTOBackend.h>
+#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 using namespace ltod;
@@ -15,7 +16,14 @@ int bridge_module_parse(struct bridge *bridge, struct span bitcode,
                         const char *name, LLVMModuleRef *out,
                         struct error *err) {
   auto context = std::make_unique<Context>(bridge->config);
+  // This LLVM wrote the bitcode, from modules that it checked as it read them.
+  // Upgrading its debug info would only run the verifier again.
+  auto &skipsUpgrade = *static_cast<cl::opt<bool> *>(
+      cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info"));
+  bool before = skipsUpgrade;
+  skipsUpgrade = true;
   auto module = parseBitcodeFile({toRef(bitcode), name}, *context);
+  skipsUpgrade = before;
   if (!module)
     return report(module.takeError(), err);
   *out = wrap(module->release());
