@@ -28,7 +28,9 @@ SCHEMA(link_record, FIELD(link_record, id), FIELD(link_record, output),
        CHILD(link_record, saved, savings), FIELD(link_record, baseline),
        FIELD_LIST(link_record, changed_inputs),
        CHILD(link_record, plan, job_record),
-       CHILD_LIST(link_record, jobs, job_record));
+       CHILD_LIST(link_record, jobs, job_record),
+       CHILD(link_record, profile, profile_match),
+       CHILD(link_record, text, text_sizes));
 
 static char *folder_of(const struct place *place) {
   return g_build_filename(place->path, HISTORY_FOLDER, NULL);

@@ -62,6 +62,8 @@ struct link_record {
   // were not in it.
   uint64_t baseline;
   LIST(const char *) changed_inputs;
+  struct profile_match profile;
+  struct text_sizes text; // Of all its objects.
   struct job_record plan; // All zero if the Link rung had the answer.
   LIST(struct job_record) jobs;
 };

@@ -37,6 +37,9 @@ static void count_item(struct link_record *record, const struct item *item) {
   struct counters *counters = &record->counters;
   const struct job_result *result = &item->result;
   uint64_t usual_us = item->estimate.time_us;
+  record->text.total += item->product.text.total;
+  record->text.hot += item->product.text.hot;
+  record->text.cold += item->product.text.cold;
   if (counters->link_hits) {
     record->saved.link_us += usual_us;
     return;
@@ -96,7 +99,8 @@ static void describe_link(const struct link *link, struct link_record *record) {
       .cores = link->services->sched.budget.cores,
       .inputs = (uint32_t)link->request.inputs.count,
       .objects = (uint32_t)link->items.count,
-      .counters = *own};
+      .counters = *own,
+      .profile = link->plan_product.profile};
   record->counters.farm = link->farm;
   record->counters.links = 1;
   record->counters.link_hits = !link->plans && link_succeeded(link);

@@ -78,6 +78,14 @@ static int64_t end_step(void) {
   return now_us;
 }
 
+// The time since the last tick is the stage's, but says nothing of its last
+// step.
+static void end_stage(void) {
+  lane->since_us = end_step();
+  *lane->pass = *lane->function = '\0';
+  take_sample();
+}
+
 static void set_text(char *field, size_t room, struct span text) {
   size_t size = MIN(text.size, room - 1);
   if (size)
@@ -103,8 +111,7 @@ void meter_function(struct span name) {
 void meter_stage(enum stage stage) {
   if (!lane || lane->stage == stage)
     return;
-  take_sample();
-  meter_function(span_of(NULL, 0));
+  end_stage();
   lane->stage = stage;
 }
 
@@ -159,8 +166,7 @@ void meter_leave(void) {
     return;
   g_autoptr(arena_t) arena = arena_new();
   struct error ignored;
-  take_sample();
-  *lane->function = '\0';
+  end_stage();
   struct samples samples = drain(arena);
   frame_send(copies_fd, WORKER_RESULT, &samples_schema, &samples, &ignored);
 }
@@ -185,7 +191,7 @@ static int longest_first(const void *a, const void *b) {
 }
 
 struct samples meter_stop(struct arena *arena) {
-  take_sample();
+  end_stage();
   lane = NULL;
   if (activity->copies)
     add_those_of_copies(arena);

@@ -120,6 +120,8 @@ static void find_critical_path(struct shares *path,
 struct analysis analysis_of(struct link_record *link, struct arena *arena) {
   struct analysis analysis = {0};
   link->plan.module = "(whole program)";
+  FOR_EACH (stale, link->profile.stale)
+    stale->name = words_symbol(arena, stale->name);
   if (link->plan.wall_us)
     add_job(&analysis, &link->plan, arena);
   FOR_EACH (job, link->jobs)

@@ -32,6 +32,22 @@ static void print_savings(const struct savings *saved) {
     }
 }
 
+static void print_profile(const struct profile_match *profile, size_t rows) {
+  if (!*profile->kind)
+    return;
+  text_line(stdout,
+            "Profile:    %s; %.1f%% of its counts match, in %u of %u functions",
+            profile->kind,
+            100.0 * (double)profile->matched_samples /
+                (double)MAX(profile->samples, 1),
+            profile->matched_functions, profile->functions);
+  if (profile->stale.count)
+    puts("\nHottest stale functions of the profile, by their counts:");
+  for (size_t i = 0; i < MIN(profile->stale.count, rows); i++)
+    text_line(stdout, "  %11ju  %s", profile->stale.at[i].samples,
+              profile->stale.at[i].name);
+}
+
 void report_print(const struct report *report, size_t rows) {
   const struct link_record *link = &report->link;
   const struct analysis *analysis = &report->analysis;
@@ -47,6 +63,11 @@ void report_print(const struct report *report, size_t rows) {
             analysis->core_use_percent);
   text_line(stdout, "Memory:     up to %s in jobs at once",
             words_bytes(analysis->peak_memory_bytes).text);
+  text_line(stdout, "Text:       %s, of which %s hot and %s cold",
+            words_bytes(link->text.total).text,
+            words_bytes(link->text.hot).text,
+            words_bytes(link->text.cold).text);
+  print_profile(&link->profile, rows);
   print_shares("Critical path, and its share of the link's time",
                &analysis->critical_path, link->wall_us, SIZE_MAX);
   print_shares("Stages", &analysis->stages, cpu_us, SIZE_MAX);

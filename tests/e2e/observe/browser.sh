@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# The page draws itself in a browser, and shows hostile names as text.
+# REQUIRES: chromium
+# UNSUPPORTED: sanitize
+# shellcheck source=tests/e2e/observe/support/observe.sh
+source "$HERE/support/observe.sh"
+
+link_hostile
+ltod report --html -o page.html
+# Chromium refuses to run as root with its sandbox.
+chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+  --user-data-dir=profile --dump-dom "file://$PWD/page.html" 2>browser.log |
+  grep -v 'id="report"' >dom.html
+expect_match title "$(<dom.html)" '<title>&lt;b&gt;out - ltod report</title>'
+expect "bars of the timeline" "$(grep 'id="timeline"' dom.html | grep -o 'class="box"' | wc -l)" 5
+grep 'id="flame"' dom.html | grep -qF '>Box&lt;Box&lt;char*, 1&gt;, '
+grep -qF '>&lt;/script&gt;&lt;!--&lt;script&gt;.cpp<' dom.html
+grep -qF '>&lt;img src=x onerror=document.title=1337&gt;&amp;amp;' dom.html
+grep -qF '\u{1b}[2J\u{7}' dom.html
