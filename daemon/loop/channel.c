@@ -14,6 +14,7 @@ struct channel {
 
 struct write {
   uv_write_t request;
+  struct channel *channel;
   GBytes *bytes;
 };
 
@@ -96,10 +97,11 @@ void channel_set_limit(struct channel *channel, size_t limit_bytes) {
   channel->limit_bytes = limit_bytes;
 }
 
-// A failed write needs no action: the read side sees the same end.
 static void on_written(uv_write_t *request, int status) {
-  (void)status;
   struct write *write = request->data;
+  // If the other end has gone, reading finds that out after its last words.
+  if (status < 0 && status != UV_EPIPE)
+    channel_close(write->channel);
   g_bytes_unref(write->bytes);
   g_free(write);
 }
@@ -110,10 +112,12 @@ void channel_send(struct channel *channel, uint32_t type,
     return;
   struct write *write = g_new(struct write, 1);
   write->request.data = write;
+  write->channel = channel;
   write->bytes = frame_encode(type, schema, record);
   struct span bytes = span_of_bytes(write->bytes);
   uv_buf_t buffer = {(char *)bytes.data, bytes.size};
-  if (uv_write(&write->request, (uv_stream_t *)&channel->pipe, &buffer, 1,
-               on_written) < 0)
-    on_written(&write->request, 0);
+  int rc = uv_write(&write->request, (uv_stream_t *)&channel->pipe, &buffer, 1,
+                    on_written);
+  if (rc < 0)
+    on_written(&write->request, rc);
 }

@@ -8,7 +8,7 @@ make_program
 echo 'void spin(void) { __asm__(".rept 99999\n.rept 99999\n.set n, 1\n.endr\n.endr"); }' >spin.c
 thin_cc spin.c
 start_endless() {
-  setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o spin.o -Wl,-u,spin -o endless &
+  setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o spin.o -Wl,-u,spin -o endless >log 2>&1 &
   link=$!
 }
 one_runs_and_one_waits() {

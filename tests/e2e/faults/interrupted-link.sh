@@ -5,9 +5,9 @@ source "$SOURCE/tests/e2e/support/program.sh"
 
 make_endless
 export LTOD_CORES=4
-setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o -o one &
+setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o -o one >log 2>&1 &
 one=$!
-setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o -o two &
+setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o -o two >log 2>&1 &
 two=$!
 shares_one_job() {
   status_is links 2 && status_is running_jobs 1 && status_is queued_jobs 0
