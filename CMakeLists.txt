@@ -25,11 +25,6 @@ if(LTOD_SANITIZE)
   set(flags -fsanitize=${LTOD_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:${flags}>")
   add_link_options(-fsanitize=${LTOD_SANITIZE})
-  # The linker that loads the plugin has no sanitizer runtime to lend it.
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-resource-dir
-                  OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
-  string(APPEND CMAKE_MODULE_LINKER_FLAGS
-         " -shared-libsan -Wl,-rpath,${resources}/lib/linux")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -42,12 +42,8 @@ def stop_daemons(directories, environment):
 
 
 def sanitizer_options(reports):
-    # The plugin brings the runtime into a linker that is already running.
     log = f"log_path='{reports}/report'"
-    return {
-        "ASAN_OPTIONS": f"{log}:verify_asan_link_order=0",
-        "UBSAN_OPTIONS": f"{log}:print_stacktrace=1",
-    }
+    return {"ASAN_OPTIONS": log, "UBSAN_OPTIONS": f"{log}:print_stacktrace=1"}
 
 
 class IsolatedTest(lit.formats.ShTest):
