@@ -15,11 +15,13 @@ int serve_command(struct cli *cli, struct error *err) {
   return error_errno(err, "cannot run %s", path);
 }
 
-// A process that has ended may stay a zombie: in a container, for ever.
+// A process that has ended may stay a zombie: in a container, for ever. And in
+// another container, its number is another process's.
 static bool is_alive(uint32_t pid) {
   g_autofree char *path = g_strdup_printf("/proc/%u/status", pid);
   g_autofree char *status = NULL;
   return g_file_get_contents(path, &status, NULL, NULL) &&
+         g_str_has_prefix(status, "Name:\tltod-daemon\n") &&
          !strstr(status, "\nState:\tZ");
 }
 

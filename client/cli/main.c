@@ -56,7 +56,8 @@ static int run_command(char **words, struct error *err) {
       return commands[i].run(&(struct cli){&commands[i], arena, words + 1},
                              err);
     }
-  text_line(stderr, "ltod: there is no command '%s'", words[0]);
+  text_line(stderr, "ltod: there is no command '%s'%s", words[0],
+            *words[0] == '-' ? "; options follow the command" : "");
   text_line(stderr, "Try 'ltod --help'.");
   return CLI_MISUSED;
 }

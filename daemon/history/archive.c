@@ -8,6 +8,9 @@
 #include <unistd.h>
 #include <zstd.h>
 
+// Four bytes of zstd can stand for 128 KiB, and no more.
+enum { MAX_RATIO = 32768 };
+
 static const char magic[8] = {'l', 't', 'o', 'd', 'r', 'e', 'c', '1'};
 
 GBytes *archive_encode(const struct schema *schema, const void *record) {
@@ -32,8 +35,8 @@ int archive_decode(const struct schema *schema, struct span file,
       span_of(file.data + sizeof magic, file.size - sizeof magic);
   // The codes for an unknown size are above the limit too.
   unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
-  g_autofree void *plain =
-      size <= LIMIT_FRAME_BYTES ? g_try_malloc(size) : NULL;
+  size_t limit = MIN(LIMIT_FRAME_BYTES, frame.size * MAX_RATIO);
+  g_autofree void *plain = size <= limit ? g_try_malloc(size) : NULL;
   if (!plain || ZSTD_decompress(plain, size, frame.data, frame.size) != size)
     return error_set(err, "the file is damaged");
   GBytes *bytes = g_bytes_new_take(g_steal_pointer(&plain), size);

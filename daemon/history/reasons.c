@@ -215,7 +215,7 @@ static const char *changed_decision(const struct job *job,
   if (job->kind != JOB_BACKEND)
     return "other inputs were added or removed, or use other symbols of it";
   if (!before.own)
-    return "the thin link's decisions about it changed";
+    return "the thin link's decisions changed";
   if (before.side_files != now.side_files)
     return "its .dwo or remarks file has another name";
   if (before.own != now.own)

@@ -130,10 +130,11 @@ static void check(struct link *link, const struct task *task,
   struct sample place = activity_look(task->worker->activity, arena);
   uint64_t limit_us = setting_us(link, SETTING_TIME_LIMIT);
   uint64_t slow_us = setting_us(link, SETTING_SLOW_AFTER);
+  g_autofree char *module = words_printable(job.module);
   if (limit_us && job.elapsed_us >= limit_us) {
     link_fail_with_bundle(
         link, &task->job,
-        arena_printf(arena, "%s: over the time limit of %s, in %s", job.module,
+        arena_printf(arena, "%s: over the time limit of %s, in %s", module,
                      words_time(limit_us).text, words_place(arena, &place)));
     return;
   }
@@ -147,8 +148,8 @@ static void check(struct link *link, const struct task *task,
   link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
             &(struct diagnostic){
                 SEVERITY_REMARK,
-                arena_printf(arena, "%s is slow: after %s it is in %s",
-                             job.module, words_time(job.elapsed_us).text,
+                arena_printf(arena, "%s is slow: after %s it is in %s", module,
+                             words_time(job.elapsed_us).text,
                              words_place(arena, &place))});
 }
 

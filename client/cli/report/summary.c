@@ -58,11 +58,13 @@ void report_print(const struct report *report, size_t rows) {
   if (!link->counters.link_hits)
     counts_print(&link->counters);
   print_savings(&link->saved);
-  text_line(stdout, "CPU time:   %s, with %u cores %u%% busy",
-            words_time(link->counters.cpu_us).text, link->cores,
-            analysis->core_use_percent);
-  text_line(stdout, "Memory:     up to %s in jobs at once",
-            words_bytes(analysis->peak_memory_bytes).text);
+  if (analysis->bars.count) {
+    text_line(stdout, "CPU time:   %s, with %u cores %u%% busy",
+              words_time(link->counters.cpu_us).text, link->cores,
+              analysis->core_use_percent);
+    text_line(stdout, "Memory:     up to %s in jobs at once",
+              words_bytes(analysis->peak_memory_bytes).text);
+  }
   text_line(stdout, "Text:       %s, of which %s hot and %s cold",
             words_bytes(link->text.total).text,
             words_bytes(link->text.hot).text,

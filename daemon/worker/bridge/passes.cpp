@@ -59,6 +59,9 @@ void instrument(PassBuilder &builder) {
 // end is reported too.
 char unprofiled;
 
+// Of the passes that run on this module. Asking most of them takes a lock.
+thread_local DenseMap<const Pass *, StringRef> names;
+
 } // namespace
 
 extern "C" {
@@ -70,7 +73,10 @@ llvmGetPassPluginInfo() {
 
 void *__real__ZN4llvm12getPassTimerEPNS_4PassE(Pass *pass);
 void *__wrap__ZN4llvm12getPassTimerEPNS_4PassE(Pass *pass) {
-  meter_pass(toSpan(pass->getPassName()));
+  StringRef &name = names[pass];
+  if (name.empty())
+    name = pass->getPassName();
+  meter_pass(toSpan(name));
   return __real__ZN4llvm12getPassTimerEPNS_4PassE(pass);
 }
 
@@ -81,6 +87,8 @@ __wrap__ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_(StringRef scope,
                                                           StringRef detail) {
   void *entry =
       __real__ZN4llvm22timeTraceProfilerBeginENS_9StringRefES0_(scope, detail);
+  if (scope == "OptModule")
+    names.clear();
   if (scope != "OptFunction")
     return entry;
   meter_stage(STAGE_CODEGEN);

@@ -49,7 +49,8 @@ link_program program data.o
 expect "an included file" "$(reasons data.c)" "reads data.txt, which changed"
 expect "modules compiled for it" "$(rebuilt)" data.c
 
-make_program -g -fdebug-info-for-profiling -fprofile-sample-use=/dev/null
+printf 'main:1:1\n 0: 1\n' >samples.txt
+make_program -g -fprofile-sample-use=samples.txt
 for count in 100 900; do
   printf 'main:%d:1\n 0: %d\n' "$count" "$count" >samples.txt
   link_program program -Wl,--lto-sample-profile=samples.txt

@@ -23,3 +23,13 @@ watch_stuck() {
 make_stuck
 watch_stuck optimizer optimization Pass "$STUCK_FLAG"
 watch_stuck generator "code generation" "Assembly Printer"
+
+# With a core idle, a forked copy of the worker starts at the module's end.
+python3 - >wide.cpp <<'END'
+print("volatile int sink;")
+for n in range(40):
+    print('extern "C" void f%d() { %s }' % (n, "sink = sink * %d + 1;" % (n + 3) * 100))
+END
+cat generator.cpp >>wide.cpp
+thin_cc wide.cpp
+LTOD_CORES=2 watch_stuck wide "code generation" "Assembly Printer" -rdynamic
