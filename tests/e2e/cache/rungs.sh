@@ -24,3 +24,12 @@ thin_cc report.c
 link_program edited
 expect "modules compiled after an edit" "$(counter compiled)" 5
 expect "backends that hit" "$(counter backend_hits)" 3
+
+# An input of the same size and time stamp is still another input.
+cp -p scale.o old.o
+sed -i 's/3 \*/5 */' scale.c
+thin_cc scale.c
+touch -r old.o scale.o
+expect "size of the new object" "$(stat -c %s scale.o)" "$(stat -c %s old.o)"
+ltod_link main.o scale.o offset.o report.o -o replaced
+expect "output of the replaced input" "$(./replaced)" 26
