@@ -164,15 +164,61 @@ static bool read_record(const struct schema *schema, const msgpack_object *from,
   return true;
 }
 
+// msgpack-c reserves room for as many items as an array claims, before it has
+// seen any. So this checks first that the data holds all that it claims, in
+// only the types that records use.
+static bool holds_its_items(struct span data) {
+  enum { FIRST = 0xc2, FIXARRAY = 0x90, FIXSTR = 0xa0, NIL = 0xc0 };
+  static const struct {
+    uint8_t width; // Of the number that follows the type.
+    enum { UNUSED, SCALAR, BYTES, ITEMS } kind;
+  } types[0x100 - FIRST] = {[0xc2 - FIRST] = {0, SCALAR},
+                            {0, SCALAR},
+                            {1, BYTES},
+                            {2, BYTES},
+                            {4, BYTES},
+                            [0xcc - FIRST] = {1, SCALAR},
+                            {2, SCALAR},
+                            {4, SCALAR},
+                            {8, SCALAR},
+                            [0xd9 - FIRST] = {1, BYTES},
+                            {2, BYTES},
+                            {4, BYTES},
+                            {2, ITEMS},
+                            {4, ITEMS}};
+  uint64_t at = 0;
+  for (uint64_t due = 1; due; due--) {
+    if (at + due > data.size)
+      return false;
+    uint8_t type = data.data[at++];
+    if (type < NIL) {
+      if (type >= 0x80 && type < FIXARRAY)
+        return false;
+      due += type >= FIXARRAY && type < FIXSTR ? type - FIXARRAY : 0;
+      at += type >= FIXSTR ? type - FIXSTR : 0;
+      continue;
+    }
+    if (type < FIRST || types[type - FIRST].kind == UNUSED)
+      return false;
+    uint64_t number = 0;
+    for (int i = 0; i < types[type - FIRST].width; i++, at++)
+      number = number << 8 | (at < data.size ? data.data[at] : 0);
+    due += types[type - FIRST].kind == ITEMS ? number : 0;
+    at += types[type - FIRST].kind == BYTES ? number : 0;
+  }
+  return at == data.size;
+}
+
 int record_decode(const struct schema *schema, struct span data,
                   struct arena *arena, void *record, struct error *err) {
   msgpack_unpacked unpacked;
   size_t used = 0;
   memset(record, 0, schema->size);
   msgpack_unpacked_init(&unpacked);
-  bool good = msgpack_unpack_next(&unpacked, (const char *)data.data, data.size,
+  bool good = holds_its_items(data) &&
+              msgpack_unpack_next(&unpacked, (const char *)data.data, data.size,
                                   &used) == MSGPACK_UNPACK_SUCCESS &&
-              used == data.size &&
+
               read_record(schema, &unpacked.data, arena, record);
   msgpack_unpacked_destroy(&unpacked);
   return good ? 0 : error_set(err, "malformed %s record", schema->name);

@@ -72,14 +72,15 @@ int plan_files_load(struct run *run, bool whole, struct bridge_file ***out,
     struct digest key = whole ? *id : summary_key(run, id);
     struct loaded *loaded = g_hash_table_lookup(kept, &key);
     activity_set_module(i);
-    if (!loaded &&
-        !g_hash_table_steal_extended(previous, &key, (void **)&loaded, NULL) &&
-        load(run, id, &key, &loaded, err) < 0)
-      return -1;
-    if (loaded) {
-      g_hash_table_add(kept, loaded);
-      (*out)[i] = loaded->file;
+    if (!loaded) {
+      if (!g_hash_table_steal_extended(previous, &key, (void **)&loaded,
+                                       NULL) &&
+          load(run, id, &key, &loaded, err) < 0)
+        return -1;
+      if (loaded)
+        g_hash_table_add(kept, loaded);
     }
+    (*out)[i] = loaded ? loaded->file : NULL;
   }
   activity_set_module(NO_INPUT);
   // A table that was built without an included file is not the real one.

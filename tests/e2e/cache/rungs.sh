@@ -27,9 +27,12 @@ expect "backends that hit" "$(counter backend_hits)" 3
 
 # An input of the same size and time stamp is still another input.
 cp -p scale.o old.o
-sed -i 's/3 \*/5 */' scale.c
-thin_cc scale.c
+for factor in {5..99..2}; do # Sizes vary with the module's hash.
+  echo "int scale(int x) { return $factor * x; }" >scale.c
+  thin_cc scale.c
+  [[ $(stat -c %s scale.o) != "$(stat -c %s old.o)" ]] || break
+done
 touch -r old.o scale.o
 expect "size of the new object" "$(stat -c %s scale.o)" "$(stat -c %s old.o)"
 ltod_link main.o scale.o offset.o report.o -o replaced
-expect "output of the replaced input" "$(./replaced)" 26
+expect "output of the replaced input" "$(./replaced)" $((5 * factor + 1))

@@ -3,14 +3,6 @@
 
 #include <stdlib.h>
 
-// msgpack-c reserves, but does not touch, the room that an array claims. Under
-// a memory cap that fails, and must come back as an error.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-__attribute__((visibility("default"))) const char *
-__asan_default_options(void) {
-  return "max_allocation_size_mb=64:allocator_may_return_null=1";
-}
-
 // What decodes must encode to something that decodes to the same.
 static void decode(const struct schema *schema, struct span body) {
   g_autoptr(arena_t) arena = arena_new();
