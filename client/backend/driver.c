@@ -11,18 +11,20 @@ char **driver_argv(text_list command, struct arena *arena) {
   return (char **)argv;
 }
 
-static uint64_t major_version(const char *version) {
-  return g_ascii_strtoull(version, NULL, 10);
+unsigned driver_version(const char *text) {
+  const char *mark = strstr(text, VERSION_MARK);
+  return mark ? g_ascii_strtoull(mark + strlen(VERSION_MARK), NULL, 10) : 0;
+}
+
+unsigned driver_own_version(void) {
+  return driver_version(VERSION_MARK LTOD_LLVM_VERSION);
 }
 
 int driver_parse(const char *text, struct arena *arena,
                  struct driver_answer *answer, struct error *err) {
   *answer = (struct driver_answer){0};
-  const char *version = strstr(text, VERSION_MARK);
-  if (!version || major_version(version + strlen(VERSION_MARK)) !=
-                      major_version(LTOD_LLVM_VERSION))
-    return error_set(err, "the compiler is not clang %" G_GUINT64_FORMAT,
-                     major_version(LTOD_LLVM_VERSION));
+  if (driver_version(text) != driver_own_version())
+    return error_set(err, "the compiler is not clang %u", driver_own_version());
   // Commands come last. A quoted argument may span lines.
   const char *commands = strstr(text, "\n \"");
   text_list words = {0};

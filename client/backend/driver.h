@@ -19,5 +19,9 @@ int driver_ask(text_list command, struct arena *arena,
 int driver_parse(const char *text, struct arena *arena,
                  struct driver_answer *answer, struct error *err);
 
+// The major version in what clang prints about itself, or 0.
+unsigned driver_version(const char *text);
+unsigned driver_own_version(void); // That of ltod's LLVM.
+
 // Gives a command with the NULL that exec wants.
 char **driver_argv(text_list command, struct arena *arena);

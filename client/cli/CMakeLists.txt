@@ -10,7 +10,7 @@ ltod_sources(sources . report)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(cli STATIC ${sources})
 target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(cli PUBLIC backend daemon PkgConfig::JANSSON)
+target_link_libraries(cli PUBLIC backend daemon doctor PkgConfig::JANSSON)
 
 add_executable(ltod-command main.c)
 target_link_libraries(ltod-command PRIVATE cli)

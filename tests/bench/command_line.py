@@ -13,6 +13,7 @@ from pathlib import Path
 import chart
 import farm
 import peers
+import profiles
 import scenarios
 import stress
 import suite
@@ -30,7 +31,8 @@ STRESS = {
     "long-life": stress.long_life,
     "full-store": stress.full_store,
 }
-SCENARIOS = (*RELINKS, "project", "suite", "farm", *STRESS)
+PROFILES = {"profiles": profiles.guided, "large-profile": profiles.large}
+SCENARIOS = (*RELINKS, "project", "suite", "farm", "splitting", *PROFILES, *STRESS)
 
 
 def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -122,6 +124,10 @@ def run_scenarios(setup: Setup, shelf: Shelf, chosen: list[str]) -> None:
                 suite.git_suite(contest)
             elif name == "farm":
                 farm.compare(contest, series["farm"])
+            elif name == "splitting":
+                profiles.splitting(contest)
+            elif name in PROFILES and profiles.suits(shelf):
+                PROFILES[name](contest)
             elif name in STRESS:
                 STRESS[name](contest, series["stress"])
 

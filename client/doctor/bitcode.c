@@ -1,0 +1,175 @@
+// Checks a build's objects for what makes links fail or defeats the cache.
+#include "client/doctor/doctor.h"
+#include "client/ld/archive.h"
+#include "client/lib/mapping.h"
+#include "proto/base/io.h"
+#include "proto/bitcode/module.h"
+#include "proto/bitcode/native.h"
+
+#include <fcntl.h>
+#include <fts.h>
+
+enum trouble {
+  UNREADABLE,
+  DAMAGED,
+  FROM_GCC,
+  TOO_NEW,
+  FULL_LTO,
+  NO_SUMMARY,
+  ABSOLUTE_SOURCE,
+  TROUBLE_COUNT,
+};
+
+static const struct {
+  const char *check, *status, *description, *advice;
+} troubles[TROUBLE_COUNT] = {
+    {"unreadable", DOCTOR_ERROR, "cannot be read",
+     "Check the path and its permissions."},
+    {"damaged", DOCTOR_ERROR, "truncated or corrupt", "Compile it again."},
+    {"gcc-lto", DOCTOR_ERROR, "compiled by gcc -flto",
+     "Compile with clang -flto=thin, or without -flto."},
+    {"newer-producer", DOCTOR_WARNING,
+     "from an LLVM newer than " LTOD_LLVM_VERSION ", so not cached",
+     "Use a compiler that is no newer than ltod's LLVM."},
+    {"full-lto", DOCTOR_WARNING, "compiled for full LTO",
+     "Compile with -flto=thin, so that an edit costs only the modules that it "
+     "affects."},
+    {"no-summary", DOCTOR_WARNING, "without a summary, so linked as full LTO",
+     "Compile with -flto=thin instead of -emit-llvm."},
+    {"absolute-source", DOCTOR_WARNING, "compiled from an absolute source path",
+     "Checkouts in other directories will share no work, and "
+     "-ffile-prefix-map does not help. Give the compiler relative paths; "
+     "ccache's base_dir does that for CMake. With -g, also add "
+     "-fdebug-compilation-dir=. to the flags."},
+};
+
+struct survey {
+  struct arena *arena;
+  size_t modules;
+  GPtrArray *producers;
+  size_t counts[TROUBLE_COUNT];
+  const char *examples[TROUBLE_COUNT];
+};
+
+static void note(struct survey *survey, enum trouble trouble, const char *name,
+                 const char *particular) {
+  if (!survey->counts[trouble]++)
+    survey->examples[trouble] =
+        particular ? arena_printf(survey->arena, "%s (%s)", name, particular)
+                   : arena_printf(survey->arena, "%s", name);
+}
+
+static void survey_object(struct survey *survey, const char *name,
+                          struct span file) {
+  struct native native;
+  if (native_open(file, &native) &&
+      native_named_section(&native, ".gnu.lto_.opts").size &&
+      !native_named_section(&native, ".text").size)
+    note(survey, FROM_GCC, name, NULL);
+  struct span data = bitcode_find(file);
+  struct bitcode outline;
+  struct error err;
+  if (!data.size)
+    return;
+  if (bitcode_read(data, &outline, &err) < 0) {
+    note(survey, DAMAGED, name, NULL);
+    return;
+  }
+  struct module_traits traits = module_traits_of(data, survey->arena);
+  if (!*outline.producer) // An index file.
+    return;
+  survey->modules++;
+  if (!g_ptr_array_find_with_equal_func(survey->producers, outline.producer,
+                                        g_str_equal, NULL))
+    g_ptr_array_add(survey->producers, g_strdup(outline.producer));
+  if (bitcode_is_newer(&outline))
+    note(survey, TOO_NEW, name, outline.producer);
+  if (!traits.is_thin)
+    note(survey, traits.has_full_summary ? FULL_LTO : NO_SUMMARY, name, NULL);
+  if (g_path_is_absolute(traits.source))
+    note(survey, ABSOLUTE_SOURCE, name, traits.source);
+}
+
+static void survey_archive(struct survey *survey, const char *path,
+                           struct archive *archive, struct span file) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  struct archive_member member;
+  while (archive_next(archive, &member)) {
+    const char *name = arena_printf(survey->arena, "%s(%s)", path, member.name);
+    struct error err;
+    if (archive->is_thin) {
+      g_autofree char *own = g_path_is_absolute(member.name)
+                                 ? g_strdup(member.name)
+                                 : g_build_filename(folder, member.name, NULL);
+      g_autoptr(GBytes) bytes = mapping_of_file(own, &err);
+      if (bytes)
+        survey_object(survey, name, span_of_bytes(bytes));
+      else
+        note(survey, UNREADABLE, name, NULL);
+    } else if (member.offset > file.size ||
+               member.size > file.size - member.offset) {
+      note(survey, DAMAGED, name, NULL);
+    } else {
+      survey_object(survey, name,
+                    span_of(file.data + member.offset, member.size));
+    }
+  }
+}
+
+static void survey_file(struct survey *survey, const char *path) {
+  struct error err;
+  struct archive archive;
+  g_autoptr(GBytes) bytes = mapping_of_file(path, &err);
+  auto_fd fd = bytes ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  if (fd < 0)
+    note(survey, UNREADABLE, path, NULL);
+  else if (archive_open(&archive, fd, survey->arena))
+    survey_archive(survey, path, &archive, span_of_bytes(bytes));
+  else
+    survey_object(survey, path, span_of_bytes(bytes));
+}
+
+static int by_name(const FTSENT **left, const FTSENT **right) {
+  return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+static void survey_trees(struct survey *survey, char *const *paths) {
+  FTS *trees =
+      fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+  if (!trees) {
+    note(survey, UNREADABLE, paths[0], NULL);
+    return;
+  }
+  for (const FTSENT *entry = NULL; (entry = fts_read(trees));) {
+    if (entry->fts_info == FTS_F)
+      survey_file(survey, entry->fts_path);
+    else if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR)
+      note(survey, UNREADABLE, entry->fts_path, g_strerror(entry->fts_errno));
+  }
+  fts_close(trees);
+}
+
+void doctor_check_bitcode(struct doctor *doctor, char *const *paths) {
+  g_autoptr(GPtrArray) producers = g_ptr_array_new_with_free_func(g_free);
+  struct survey survey = {doctor->arena, .producers = producers};
+  survey_trees(&survey, paths);
+  g_ptr_array_add(producers, NULL);
+  g_autofree char *names = g_strjoinv(", ", (char **)producers->pdata);
+  if (survey.modules)
+    doctor_note(doctor, "bitcode", DOCTOR_OK, "", "%zu module%s from %s",
+                survey.modules, survey.modules == 1 ? "" : "s", names);
+  else
+    doctor_note(doctor, "bitcode", DOCTOR_WARNING, "Compile with -flto=thin.",
+                "there is none, so ltod has nothing to do");
+  for (enum trouble i = 0; i < TROUBLE_COUNT; i++) {
+    if (!survey.counts[i])
+      continue;
+    const char *others =
+        survey.counts[i] > 1
+            ? arena_printf(doctor->arena, " and %zu more", survey.counts[i] - 1)
+            : "";
+    doctor_note(doctor, troubles[i].check, troubles[i].status,
+                troubles[i].advice, "%s%s: %s", survey.examples[i], others,
+                troubles[i].description);
+  }
+}

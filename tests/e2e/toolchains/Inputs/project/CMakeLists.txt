@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(example C)
+add_library(triple STATIC triple.c)
+add_executable(program main.c)
+target_link_libraries(program triple)

@@ -1,0 +1,3 @@
+int triple(int n) {
+  return n * 3;
+}

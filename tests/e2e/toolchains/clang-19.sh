@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# Bitcode from clang 19, linked by that clang and mixed with ours.
+# REQUIRES: clang-19
+# shellcheck source=tests/e2e/toolchains/support/common.sh
+. "$HERE/support/common.sh"
+
+clang-19 -O2 -g -flto=thin -fuse-ld=ltod main.c triple.c -o program
+check ./program
+clang-19 -O2 -flto=thin -c triple.c
+ltod_link main.c triple.o -o mixed
+check ./mixed

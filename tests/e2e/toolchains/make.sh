@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# The recipe for Make.
+# REQUIRES: make
+# shellcheck source=tests/e2e/toolchains/support/common.sh
+. "$HERE/support/common.sh"
+
+make -j2 CC=clang AR=llvm-ar CFLAGS='-O2 -flto=thin' \
+  LDFLAGS='-O2 -flto=thin -fuse-ld=ltod'
+check ./program
