@@ -17,8 +17,24 @@ namespace {
 
 // Constant tables lead to further tables. Past this many constants for each
 // instruction, describing a function costs more than optimizing it.
-constexpr size_t CONSTANTS_PER_INSTRUCTION = 50;
-constexpr size_t CONSTANTS_PER_FUNCTION = 500;
+constexpr size_t CONSTANTS_PER_INSTRUCTION = 100;
+constexpr size_t CONSTANTS_PER_FUNCTION = 1000;
+
+// Takes the size of a table out of `budget`, without walking more than that.
+bool is_affordable(const Constant *table, size_t &budget) {
+  SmallVector<const Constant *, 16> left = {table};
+  while (!left.empty()) {
+    const auto *aggregate = dyn_cast<ConstantAggregate>(left.pop_back_val());
+    if (!aggregate)
+      continue;
+    if (aggregate->getNumOperands() > budget)
+      return false;
+    budget -= aggregate->getNumOperands();
+    for (const Value *part : aggregate->operand_values())
+      left.push_back(cast<Constant>(part));
+  }
+  return true;
+}
 
 template <typename Analysis>
 auto *module_result(Function &function, FunctionAnalysisManager &analyses) {
@@ -72,16 +88,18 @@ bool FunctionKey::has_known_allocation() const {
 bool FunctionKey::add_globals() {
   Bytes &out = writer_.facts();
   const std::vector<GlobalValue *> &globals = writer_.globals();
-  size_t limit = CONSTANTS_PER_FUNCTION +
-                 (CONSTANTS_PER_INSTRUCTION * writer_.instruction_count());
+  size_t budget = CONSTANTS_PER_FUNCTION +
+                  (CONSTANTS_PER_INSTRUCTION * writer_.instruction_count());
   for (size_t i = 0; i < globals.size(); i++) { // The list grows.
     GlobalValue *global = globals[i];
     add_name(*global);
     if (isa<Function>(global))
       continue;
-    writer_.add_global(*global);
-    if (writer_.entities().constants.size() > limit)
+    auto *variable = dyn_cast<GlobalVariable>(global);
+    if (variable && variable->isConstant() && variable->hasInitializer() &&
+        !is_affordable(variable->getInitializer(), budget))
       return false;
+    writer_.add_global(*global);
     addressed_.push_back(global);
     bool is_tracked =
         globals_analysis_ &&

@@ -351,9 +351,11 @@ void FunctionReader::read_order() {
 
   uint64_t left = order_.number();
   auto visit = [&](Value &value) {
-    if (left && !--left) {
+    if (left == 1) {
       reorder(value);
       left = order_.number();
+    } else if (left) {
+      left--;
     }
   };
   for_each(function_.args(), visit);

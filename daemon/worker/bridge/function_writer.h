@@ -88,16 +88,16 @@ private:
   std::optional<Encoding> streams() const;
 
   // function_entities.cpp
-  void define_type(llvm::Type *type);
+  void define_type(llvm::Type *defined);
   void attribute_set(llvm::AttributeSet set);
   void constant_operand(llvm::Value *value);
   void define_constant(llvm::Value *value);
   void define_expression(llvm::ConstantExpr &expression);
   void define_global(llvm::GlobalValue &global);
-  void define_node(llvm::Metadata *node);
+  void define_node(llvm::Metadata *defined);
   void define_tuple(llvm::MDNode &tuple);
   void define_location(llvm::DILocation &location);
-  void define_debug_node(llvm::MDNode &node);
+  void define_debug_node(llvm::MDNode &defined);
   void line(unsigned line);
   void atom_group(uint64_t group);
 
