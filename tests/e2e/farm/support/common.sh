@@ -20,10 +20,9 @@ new_program() {
 }
 
 # locally COMMAND...: runs it with a cache of its own and no network.
-locally() (
-  unset LTOD_JOBS LTOD_REMOTE LTOD_SERVER
-  LTOD_DIR=$PWD/local-cache "$@"
-)
+locally() {
+  LTOD_JOBS='' LTOD_REMOTE='' LTOD_SERVER='' LTOD_DIR=$PWD/local-cache "$@"
+}
 
 # link_and_compare [ARGUMENT...]: links the program, and checks that the output
 # has the bytes of a local link. What the link prints goes to ./messages.
