@@ -25,8 +25,9 @@ Error onParseMetadata(void *loader, bool isModuleLevel) {
 
 namespace {
 
-// A record without an abbreviation is a series of numbers in chunks of six bits:
-// its code, its length and its operands. A chunk's top bit says that more follow.
+// A record without an abbreviation is a series of numbers in chunks of six
+// bits: its code, its length and its operands. A chunk's top bit says that more
+// follow.
 constexpr unsigned chunkBits = 6;
 
 // The enums, retained types, globals, imports and macros of a compile unit.
@@ -185,6 +186,8 @@ void clearField(uint8_t *bytes, uint64_t bit) {
 } // namespace
 
 void LazyMetadata::hide(const BitcodeModule &module) {
+  // A module with the addresses of labels reads its metadata as it is opened.
+  latestLoader = nullptr;
   StringRef bitcode = module.getBuffer();
   Scanner scanner(bitcode);
   if (!bitcode.contains("Debug Info Version") || !scanner.run())
@@ -195,7 +198,6 @@ void LazyMetadata::hide(const BitcodeModule &module) {
 }
 
 Error LazyMetadata::materialize(Module &module) {
-  latestLoader = nullptr;
   if (Error failure = module.materializeMetadata())
     return failure;
   loader = latestLoader;
