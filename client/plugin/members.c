@@ -2,46 +2,46 @@
 // them. With --whole-archive there is no telling, and all count as needed.
 #include "client/plugin/plugin.h"
 
-// Returns the names whose definitions of `kind` have lost, in linked modules.
-static GHashTable *list_losers(const struct plugin *plugin, int kind) {
-  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-  if (plugin->handover.uses_whole_archive)
-    return names;
-  FOR_EACH (module, plugin->modules)
-    FOR_EACH (symbol, (*module)->reported)
-      if (symbol->def == kind && (*module)->is_linked && decision_loses(symbol))
-        g_hash_table_add(names, symbol->name);
-  return names;
+struct suspicion {
+  const struct plugin *plugin;
+  GHashTable *disputed;   // Names that are no reason to take a member.
+  GHashTable *references; // Names that bitcode uses or also defines.
+};
+
+static GHashTable *new_set(void) {
+  return g_hash_table_new(g_str_hash, g_str_equal);
 }
 
-// Returns the names that bitcode refers to or also defines.
-static GHashTable *list_references(const struct plugin *plugin) {
-  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-  FOR_EACH (module, plugin->modules)
+static void list_references(const struct suspicion *suspicion) {
+  FOR_EACH (module, suspicion->plugin->modules)
     FOR_EACH (symbol, (*module)->reported)
       if ((*module)->is_linked && !decision_prevails(symbol))
-        g_hash_table_add(names, symbol->name);
-  return names;
+        g_hash_table_add(suspicion->references, symbol->name);
 }
 
-// Whether a member defines one of `disputed`, and nothing else that is wanted.
-static bool is_there_only_for(const struct plugin *plugin,
-                              const struct module *module, GHashTable *disputed,
-                              GHashTable *references, bool must_win) {
-  bool has_disputed = false;
-  if (!module->offset || !module->is_linked)
+static bool is_wanted(const struct suspicion *suspicion,
+                      const struct ld_plugin_symbol *symbol) {
+  return decision_prevails(symbol) &&
+         (symbol->resolution != LDPR_PREVAILING_DEF_IRONLY ||
+          g_hash_table_contains(suspicion->references, symbol->name) ||
+          traits_of(suspicion->plugin, symbol->name));
+}
+
+// Whether a member defines nothing that is wanted but a disputed name: as a
+// definition that wins, or as a common symbol that loses.
+static bool is_suspect(const struct suspicion *suspicion,
+                       const struct module *module, int kind) {
+  if (!module->offset || !module->is_linked ||
+      suspicion->plugin->handover.uses_whole_archive)
     return false;
+  bool has_disputed = false;
   FOR_EACH (symbol, module->reported) {
-    bool wins = decision_prevails(symbol);
-    if (g_hash_table_contains(disputed, symbol->name)) {
-      if (wins && !must_win)
-        return false;
-      has_disputed |= must_win ? wins : symbol->def == LDPK_COMMON;
-    } else if (wins && (symbol->resolution != LDPR_PREVAILING_DEF_IRONLY ||
-                        g_hash_table_contains(references, symbol->name) ||
-                        traits_of(plugin, symbol->name))) {
+    if (symbol->def == kind &&
+        decision_prevails(symbol) == (kind == LDPK_DEF) &&
+        g_hash_table_contains(suspicion->disputed, symbol->name))
+      has_disputed = true;
+    else if (is_wanted(suspicion, symbol))
       return false;
-    }
   }
   return has_disputed;
 }
@@ -49,22 +49,37 @@ static bool is_there_only_for(const struct plugin *plugin,
 // GNU ld claims a member just to see whether it defines a common symbol, and
 // has no way to say that it then left the member out.
 void members_drop_probed(struct plugin *plugin) {
-  g_autoptr(GHashTable) commons = list_losers(plugin, LDPK_COMMON);
-  if (!g_hash_table_size(commons))
-    return;
-  g_autoptr(GHashTable) references = list_references(plugin);
-  FOR_EACH (module, plugin->modules)
-    if (is_there_only_for(plugin, *module, commons, references, false))
+  g_autoptr(GHashTable) earlier_commons = new_set();
+  g_autoptr(GHashTable) references = new_set();
+  struct suspicion suspicion = {plugin, earlier_commons, references};
+  list_references(&suspicion);
+  FOR_EACH (common, plugin->handover.commons)
+    g_hash_table_add(earlier_commons, (char *)common->name);
+  FOR_EACH (module, plugin->modules) {
+    if (is_suspect(&suspicion, *module, LDPK_COMMON)) {
       (*module)->is_linked = false;
+      continue;
+    }
+    FOR_EACH (symbol, (*module)->reported)
+      if (symbol->def == LDPK_COMMON)
+        g_hash_table_add(earlier_commons, symbol->name);
+  }
 }
 
 const struct module *members_find_intruder(const struct plugin *plugin) {
-  g_autoptr(GHashTable) weak = list_losers(plugin, LDPK_WEAKDEF);
-  if (!g_hash_table_size(weak))
-    return NULL;
-  g_autoptr(GHashTable) references = list_references(plugin);
+  g_autoptr(GHashTable) replaced = new_set();
+  g_autoptr(GHashTable) references = new_set();
+  struct suspicion suspicion = {plugin, replaced, references};
   FOR_EACH (module, plugin->modules)
-    if (is_there_only_for(plugin, *module, weak, references, true))
+    FOR_EACH (symbol, (*module)->reported)
+      if (symbol->def == LDPK_WEAKDEF && (*module)->is_linked &&
+          decision_loses(symbol))
+        g_hash_table_add(replaced, symbol->name);
+  if (!g_hash_table_size(replaced))
+    return NULL;
+  list_references(&suspicion);
+  FOR_EACH (module, plugin->modules)
+    if (is_suspect(&suspicion, *module, LDPK_DEF))
       return *module;
   return NULL;
 }

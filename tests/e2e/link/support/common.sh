@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Helpers for tests that link tiny programs under each native linker.
+
+# unit FILE SOURCE [FLAG...]: writes a C file and compiles it to ThinLTO bitcode.
+unit() {
+  echo "$2" >"$1"
+  thin_cc -std=gnu89 -w -fPIC "$1" "${@:3}"
+}
+
+# exits STATUS ARGUMENT...: links a program, which must exit with STATUS.
+exits() {
+  local status=0
+  rm -f app
+  ltod_link -o app "${@:2}"
+  ./app || status=$?
+  expect "${LTOD_LINKER:-auto}: ${*:2}" "$status" "$1"
+}
+
+# everywhere COMMAND...: runs the command under each native linker.
+everywhere() {
+  local linker
+  for linker in mold gold bfd; do
+    LTOD_LINKER=$linker "$@"
+  done
+}
+
+# refuses LINKER REASON ARGUMENT...: that linker, if forced, is refused.
+refuses() {
+  LTOD_LINKER=$1 expect_failure "$1 cannot do this link: .*$2" \
+    ltod_link -o app "${@:3}"
+}
+
+# exported FILE REGEX: prints the matching dynamic symbols that FILE defines.
+exported() {
+  llvm-nm -Dj --defined-only "$1" | grep -E "$2" | LC_ALL=C sort | xargs
+}
+
+# calls_from_main NAME: prints how many calls to NAME are left in app's main.
+calls_from_main() {
+  llvm-objdump --disassemble-symbols=main app | grep -c "<$1>" || :
+}
