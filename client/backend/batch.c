@@ -58,7 +58,8 @@ static bool is_backend(const struct translation *files, struct arena *arena) {
     return true;
   if (!g_bytes_get_size(shard) || !bitcode_has_magic(span_of_bytes(input)))
     return false;
-  return shard_index_read(span_of_bytes(shard), arena, &index, &ignored) < 0 ||
+  return shard_index_read(span_of_bytes(shard), NULL, arena, &index, &ignored) <
+             0 ||
          index.paths.count;
 }
 
@@ -105,13 +106,21 @@ static enum ltod_status add_job(struct session *session, size_t position) {
       return ltod_link_unsupported(session->link, meaning.obstacle.text);
     files = meaning.translation;
   }
-  struct ltod_shard shard = {.index_path = job->index ?: files.index,
-                             .dwo_name = files.dwo_name,
-                             .dwo_output = files.dwo_output,
-                             .remarks_output = files.remarks_output};
+  struct ltod_shard shard = {
+      .index_path = job->index ?: files.index,
+      .dwo_name = files.dwo_name ?: job->dwo,
+      .dwo_output = files.dwo_name ? files.dwo_output : job->dwo,
+      .remarks_output = files.remarks_output ?: job->remarks};
   session->outputs[position] = job->output ?: files.output;
+  struct ltod_input **sources =
+      arena_alloc(session->arena, job->sources.count, sizeof *sources);
+  shard.sources = sources;
   enum ltod_status status = ltod_link_open_file(
       session->link, job->input ?: files.input, &shard.module);
+  FOR_EACH (path, job->sources)
+    if (status == LTOD_OK)
+      status = ltod_link_open_file(session->link, *path,
+                                   &sources[shard.source_count++]);
   return status == LTOD_OK ? ltod_link_add_shard(session->link, &shard)
                            : status;
 }
@@ -122,6 +131,9 @@ static enum ltod_status describe(struct session *session) {
     return ltod_link_unsupported(session->link, first->obstacle.text);
   enum ltod_status status = LTOD_OK;
   FOR_EACH (option, first->translation.options)
+    if (status == LTOD_OK)
+      status = ltod_link_option(session->link, *option);
+  FOR_EACH (option, session->batch->options)
     if (status == LTOD_OK)
       status = ltod_link_option(session->link, *option);
   for (size_t i = 0; status == LTOD_OK && i < session->batch->jobs.count; i++)

@@ -13,6 +13,10 @@ struct batch_job {
   const char *input;
   const char *index;
   const char *output;
+  text_list sources; // Those that the index names, as far as they are known.
+  // Side files that the command does not ask for, or NULL.
+  const char *dwo;
+  const char *remarks;
 };
 
 struct batch {
@@ -20,6 +24,7 @@ struct batch {
   const char *name;    // For the history, if the jobs' files are known.
   const struct settings *settings;
   LIST(struct batch_job) jobs; // At least one. All have the same options.
+  text_list options; // For ltod_link_option, after those of the commands.
 };
 
 // Writes every job's outputs. With LTOD_UNSUPPORTED, the caller must run the

@@ -31,6 +31,11 @@ static bool read_job(text_list common, json_t *description, struct arena *arena,
   job->input = own[0];
   job->index = own[1] + strlen(INDEX_FLAG);
   job->output = own[3];
+  // The inputs are the module, the index, and the modules that it imports from.
+  text_list inputs = {0};
+  if (append_words(json_object_get(description, "inputs"), arena, &inputs) &&
+      inputs.count > 2)
+    job->sources = (text_list){inputs.at + 2, inputs.count - 2};
   return true;
 }
 

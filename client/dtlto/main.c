@@ -1,6 +1,7 @@
 // ltod-dtlto: the distributor that lld hands its ThinLTO backends to.
 #include "client/backend/driver.h"
 #include "client/dtlto/job_file.h"
+#include "client/dtlto/linker_options.h"
 #include "proto/base/io.h"
 
 #include <locale.h>
@@ -79,6 +80,7 @@ static int read_jobs(char **argv, struct settings *settings,
     return -1;
   if (job_file_read(span_of_bytes(text), settings->arena, batch, &cause) < 0)
     return error_set(err, "%s is not a job file of lld: %s", path, cause.text);
+  linker_options_recover(batch, settings->arena);
   return 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "proto/bitcode/bitstream.h"
 
-enum { RECORD_SOURCE_FILE = 16 };
+enum { RECORD_SOURCE_FILE = 16, RECORD_HASH };
 
 static void read_module(const struct bitstream_block *module,
                         struct arena *arena, struct module_traits *traits) {
@@ -14,6 +14,10 @@ static void read_module(const struct bitstream_block *module,
       traits->has_full_summary |= walk.block.id == BLOCK_FULL_SUMMARY;
     } else if (walk.code == RECORD_SOURCE_FILE && !*traits->source) {
       traits->source = bitstream_text(walk.values, 1, arena);
+    } else if (walk.code == RECORD_HASH &&
+               walk.values->len == 1 + G_N_ELEMENTS(traits->hash.words)) {
+      for (guint i = 1; i < walk.values->len; i++)
+        traits->hash.words[i - 1] = g_array_index(walk.values, uint64_t, i);
     }
   }
 }

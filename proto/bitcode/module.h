@@ -6,10 +6,16 @@
 
 G_BEGIN_DECLS
 
+// LLVM's hash of a thin module, which names its promoted locals.
+struct module_hash {
+  uint32_t words[5];
+};
+
 struct module_traits {
   const char *source; // The source file's name, as the compiler was given it.
   bool is_thin;       // It has a ThinLTO summary.
   bool has_full_summary;
+  struct module_hash hash;
 };
 
 // Leaves out what lies behind damage. bitcode_read finds most of that.

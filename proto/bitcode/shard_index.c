@@ -52,10 +52,16 @@ static void replace_path(GArray *entry, struct arena *arena,
     g_array_append_vals(entry, &(uint64_t){(uint8_t)*digit}, 1);
 }
 
+static void replace_hash(GArray *record, const struct module_hash *hash) {
+  g_array_set_size(record, 1);
+  for (size_t i = 0; i < G_N_ELEMENTS(hash->words); i++)
+    g_array_append_vals(record, &(uint64_t){hash->words[i]}, 1);
+}
+
 // Appends a new body for the table of paths to `out`.
 static bool rewrite_table(const struct bitstream_block *table,
-                          struct arena *arena, struct shard_index *index,
-                          GByteArray *out) {
+                          const struct module_hash *hashes, struct arena *arena,
+                          struct shard_index *index, GByteArray *out) {
   struct writer writer = {out};
   auto_bitstream_walk walk;
   bitstream_walk_init(&walk, table);
@@ -64,8 +70,10 @@ static bool rewrite_table(const struct bitstream_block *table,
       return false;
     if (walk.code == TABLE_ENTRY && walk.values->len >= 2)
       replace_path(walk.values, arena, index);
-    else if (walk.code != TABLE_HASH)
+    else if (walk.code != TABLE_HASH || !index->paths.count)
       return false;
+    else if (hashes)
+      replace_hash(walk.values, &hashes[index->paths.count - 1]);
     write_record(&writer, table->abbreviation_width, walk.values);
   }
   if (walk.stream.failed)
@@ -82,12 +90,13 @@ static void set_length(GByteArray *out, size_t body_offset, size_t bytes) {
 
 static bool make_portable(struct span data, struct span module,
                           const struct bitstream_block *table,
-                          struct arena *arena, struct shard_index *index) {
+                          const struct module_hash *hashes, struct arena *arena,
+                          struct shard_index *index) {
   size_t start = table->body.data - data.data;
   size_t end = start + table->body.size;
   g_autoptr(GByteArray) out = g_byte_array_sized_new(data.size);
   span_append(out, span_of(data.data, start));
-  if (!rewrite_table(table, arena, index, out))
+  if (!rewrite_table(table, hashes, arena, index, out))
     return false;
   size_t size = out->len - start;
   set_length(out, start, size);
@@ -98,8 +107,19 @@ static bool make_portable(struct span data, struct span module,
   return true;
 }
 
-int shard_index_read(struct span data, struct arena *arena,
-                     struct shard_index *index, struct error *err) {
+bool shard_index_may_name(const char *written, const char *path) {
+  bool is_exact = true;
+  for (; *written && *path; written++, path++) {
+    if (is_exact ? *written != *path : (*written & *path) != *path)
+      return false;
+    is_exact &= (uint8_t)*path < 0x80;
+  }
+  return *written == *path;
+}
+
+int shard_index_read(struct span data, const struct module_hash *hashes,
+                     struct arena *arena, struct shard_index *index,
+                     struct error *err) {
   *index = (struct shard_index){0};
   struct bitstream stream = {data, BITCODE_MAGIC_BYTES * 8};
   struct bitstream_block module = bitstream_next_block(&stream);
@@ -108,7 +128,7 @@ int shard_index_read(struct span data, struct arena *arena,
     bitstream_walk_init(&walk, &module);
     while (bitstream_walk_next(&walk))
       if (walk.is_block && walk.block.id == BLOCK_MODULE_PATHS &&
-          make_portable(data, module.body, &walk.block, arena, index))
+          make_portable(data, module.body, &walk.block, hashes, arena, index))
         return 0;
   }
   return error_set(err, "not a ThinLTO index, or a damaged one");

@@ -16,7 +16,7 @@ TRAINING_ROUNDS = 10
 TIMED_ROUNDS = 20
 TIMED_RUNS = 7
 LARGE_BYTES = 100_000_000
-# create_llvm_prof reads neither DWARF 5 nor a relocated program.
+# The converter cannot read DWARF 5 or a relocated program.
 FOR_SAMPLING = ("-gdwarf-4", "-fdebug-info-for-profiling")
 COMMON = ("-O2", "-flto=thin", "-fno-pic", "-DLUA_USE_LINUX")
 LINKING = ("-no-pie", "-Wl,-E", "-lm", "-ldl")
@@ -66,11 +66,12 @@ class Kitchen:
     def samples(self) -> Path:
         profile = self.home / "samples.txt"
         if not profile.exists():
-            build = self.build("sampled", *FOR_SAMPLING)
+            build = self.build("sampled", *FOR_SAMPLING, "-fno-lto")
             self.train(build, "perf", "record", "-e", "cpu-clock", "-F", "20000",
                        "-o", "perf.data")
-            run(["create_llvm_prof", "--binary=lua", "--use_lbr=false", "--out=raw"]
-                + ["--format=extbinary"], build.folder)
+            # Debian's create_llvm_prof garbles the names of inlined functions.
+            run(["create_gcov", "--binary=lua", "--use_lbr=false", "--gcov=raw"]
+                + ["--gcov_version=0x3430372a"], build.folder)
             run([LLVM / "llvm-profdata", "merge", "--sample", "--text", "raw"]
                 + ["-o", profile], build.folder)
         return profile

@@ -324,6 +324,8 @@ int bridge_read_shard(const struct bridge_link *link, uint32_t task,
 
   GVSummaryMapTy defined;
   std::vector<Import> imports;
+  FunctionSummary unknown = FunctionSummary::makeDummyFunctionSummary(
+      SmallVector<FunctionSummary::EdgeTy, 0>());
   for (const auto &[guid, value] : index)
     for (const auto &summary : value.getSummaryList()) {
       auto name = renamed.find(summary->modulePath());
@@ -331,6 +333,11 @@ int bridge_read_shard(const struct bridge_link *link, uint32_t task,
         return error_set(err, "its index names %s, which is not an input",
                          summary->modulePath().str().c_str());
       summary->setModulePath(name->second);
+      // A shard leaves out what an imported alias stands for.
+      auto *alias = dyn_cast<AliasSummary>(summary.get());
+      if (ValueInfo self = index.getValueInfo(guid);
+          alias && !alias->hasAliasee())
+        alias->setAliasee(self, &unknown);
       if (name->second == own)
         defined[guid] = summary.get();
       else if (!summary->shouldImportAsDecl())

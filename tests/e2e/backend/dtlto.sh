@@ -29,6 +29,25 @@ expect 'the edited program' "$(./edited)" 8064
 relink -o split -Wl,--thinlto-remote-compiler-arg={-g,-gsplit-dwarf}
 expect '.dwo files' "$(find . -name '*.native.dwo' | wc -l)" 3
 
+# lld's job file lacks these options.
+relink -o hidden -gsplit-dwarf -fsave-optimization-record \
+  -Wl,-mllvm,-align-all-functions=12
+expect_match 'the alignment' "$(llvm-nm hidden)" '000 T main'
+expect_match 'the .dwo file' "$(llvm-dwarfdump hidden-dwo/1.dwo)" main.c
+grep -q 'Callee: *total' hidden*.thin.1.yaml
+
+# LLVM garbles such paths in an index, and the hashes that follow them.
+cp scale.o größeé
+cp total.o größeè
+dtlto_link main.o größeè größeé -o garbled
+expect 'odd paths' "$(./garbled)" 8064
+
+# An index lacks the function behind an alias that is imported.
+echo 'int real(void) { return 0; } int other(void) __attribute__((alias("real")));' >alias.c
+echo 'int other(void); int main(void) { return other(); }' >user.c
+dtlto_link user.c alias.c -o aliased
+./aliased
+
 unsupported=-Wl,--thinlto-remote-compiler-arg=-fbinutils-version=2.40
 expect_failure 'cannot reproduce' relink -o refused "$unsupported"
 expect_match 'the warning' "$(LTOD_FALLBACK=1 relink -o own "$unsupported" 2>&1)" \

@@ -16,7 +16,7 @@ expect 'the status' "$status" 7
 expect_failure 'cannot run no-such-compiler' ltod backend no-such-compiler
 
 # So do backends of modules that the thin link dropped, or never saw.
-compile
+compile -O2
 echo 'int unused(void) { return 1; }' | thin_cc -x c - -o unused.o
 cp unused.o unseen.o
 : >unseen.o.thinlto.bc

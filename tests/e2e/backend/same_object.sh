@@ -19,7 +19,7 @@ same_as_clang() {
 }
 
 compile
-thin_link
+thin_link -O2
 same_as_clang
 same_as_clang -O1 -fno-pic -mcmodel=kernel -fno-use-init-array -fno-addrsig
 same_as_clang -O2 -ffunction-sections -fdata-sections -fno-unique-section-names
@@ -30,7 +30,7 @@ same_as_clang -O2 -fbasic-block-sections=all -Wa,-mrelax-relocations=no
 same_as_clang -O2 -fcs-profile-generate=counts
 
 compile -g
-thin_link
+thin_link -O2
 same_as_clang -O2 -g
 same_as_clang -O2 -g -gstrict-dwarf -glldb
 

@@ -28,18 +28,19 @@ write_profile() {
 # rebuilt PROFILE: links, and prints how many modules were compiled.
 rebuilt() {
   ltod stats --zero >/dev/null
-  same_code_as_lld -fprofile-sample-use="$1"
+  ltod_link "${objects[@]}" -fprofile-sample-use="$1"
   counter compiled
 }
 
 write_profile 900 100
 compile_for_samples
-expect 'at first' "$(rebuilt profile.txt)" 6 # One is the empty module of full LTO.
-expect 'in another format' "$(rebuilt indexed)" 0
-write_profile 200 3000
-expect 'after a change' "$(rebuilt profile.txt)" 1
-write_profile 5000 300
-expect 'after a change to the other format' "$(rebuilt indexed)" 1
+for profile in profile.txt indexed; do
+  write_profile 900 100
+  expect "$profile at first" "$(rebuilt $profile)" 5
+  write_profile 200 3000
+  expect "$profile after a change" "$(rebuilt $profile)" 1
+  same_code_as_lld -fprofile-sample-use=$profile
+done
 
 # That holds when the compiler puts each profile's summary into every module.
 for counts in '900 100' '200 3000'; do

@@ -11,8 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct shard_index index;
   struct shard_index again;
   module_traits_of(span_of(data, size), arena);
-  if (shard_index_read(span_of(data, size), arena, &index, &err) == 0 &&
-      (shard_index_read(index.portable, arena, &again, &err) < 0 ||
+  if (shard_index_read(span_of(data, size), NULL, arena, &index, &err) == 0 &&
+      (shard_index_read(index.portable, NULL, arena, &again, &err) < 0 ||
        !span_equal(index.portable, again.portable)))
     abort();
   return 0;
