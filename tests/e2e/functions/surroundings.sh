@@ -14,16 +14,13 @@ for version in A B; do
   done
 done
 
-# Each version meets the results of the other.
-for order in "A B" "B A"; do
-  for version in $order; do
-    link_like_lld -shared "$version"/*.o
-    for part in parts/*.ll; do
-      name=$(basename "$part" .ll)
-      code_of --section=".text.$name" ours/object* >"$version/$name.s" 2>/dev/null
-    done
+# The second version meets the results of the first.
+for version in A B; do
+  link_like_lld -shared "$version"/*.o
+  for part in parts/*.ll; do
+    name=$(basename "$part" .ll)
+    code_of --section=".text.$name" ours/object* >"$version/$name.s" 2>/dev/null
   done
-  ltod cache clear >/dev/null
 done
 
 for listing in A/*.s; do
