@@ -107,8 +107,9 @@ const char *lookup_restore_message(const struct lookup *lookup,
                                    const char *text, struct arena *arena) {
   g_autoptr(GString) out = g_string_new(NULL);
   while (*text) {
-    g_string_append_c(out, *text);
-    if (*text++ != ':' || *text < '1' || *text > '9')
+    char before = *text++;
+    g_string_append_c(out, before);
+    if (before != ':' || *text < '1' || *text > '9')
       continue;
     char *end = NULL;
     uint32_t line = 0;

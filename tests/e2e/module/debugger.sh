@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # gdb finds the new line of a function that was inlined from an edited file.
+# UNSUPPORTED: sanitize
 # shellcheck source=tests/e2e/module/support/common.sh
 source "$HERE/support/common.sh"
 

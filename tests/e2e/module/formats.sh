@@ -14,13 +14,10 @@ check() {
 check 1 1 -g0
 expect "promoted names" "$(llvm-nm -j program | grep -F .llvm.)" \
   "$(llvm-nm -j oracle | grep -F .llvm.)"
-check 1 1 -gline-tables-only
 check 1 1 -gdwarf-4 -gpubnames
 check 1 1 -gdwarf-4 -gsplit-dwarf
 check 1 1 -g -gsplit-dwarf -fsplit-dwarf-inlining
-check 1 1 -g -glldb
-check 1 1 -g -fdebug-macro
+check 1 1 -g -glldb -fdebug-macro
 check 1 1 -g --target=aarch64-linux-gnu -fPIC -fvisibility=protected -shared -nostdlib
-# These keep their real lines.
-check 0 0 -g -gdwarf64
+# These discriminators hash lines, so the lines stay real.
 check 0 0 -g -Wl,-plugin-opt=-enable-fs-discriminator

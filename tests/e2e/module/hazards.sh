@@ -49,6 +49,26 @@ for version in -gdwarf-4 -gdwarf-5; do
   expect_same_as_lld
 done
 
+# A source has the addresses of labels, so LLVM reads more of it than is imported.
+write_sources 0
+cat >>library.c <<'END'
+__attribute__((used)) int jump(int way) {
+  static void *const labels[] = {&&left, &&right};
+  goto *labels[way];
+left:
+  return printf("left");
+right:
+  return 2;
+}
+END
+for blank in "" "1i // A new first line."; do
+  sed -i "$blank" library.c
+  thin_cc -g main.c library.c
+  counting ltod_link main.o library.o -o program
+done
+expect_reuse labels 2 1
+expect_same_as_lld
+
 # The object does not depend on its position, which names its .dwo file.
 write_sources 0
 thin_cc -g -gsplit-dwarf main.c library.c

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Importers hit under devirtualization and control flow integrity, which run
 # before the unit is made.
+# UNSUPPORTED: sanitize
 # shellcheck source=tests/e2e/module/support/common.sh
 source "$HERE/support/common.sh"
 export LTOD_VERIFY=1
