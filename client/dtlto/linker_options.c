@@ -46,7 +46,8 @@ static bool changes_backends(const char *option) {
 }
 
 static const char *value_of(const char *option, const char *name) {
-  return g_str_has_prefix(option, name) ? option + strlen(name) : NULL;
+  size_t size = strlen(name);
+  return strncmp(option, name, size) == 0 ? option + size : NULL;
 }
 
 // An output is named STEM.TASK.PID.native.o.

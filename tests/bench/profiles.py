@@ -72,8 +72,8 @@ class Kitchen:
             # Debian's create_llvm_prof garbles the names of inlined functions.
             run(["create_gcov", "--binary=lua", "--use_lbr=false", "--gcov=raw"]
                 + ["--gcov_version=0x3430372a"], build.folder)
-            run([LLVM / "llvm-profdata", "merge", "--sample", "--text", "raw"]
-                + ["-o", profile], build.folder)
+            run([LLVM / "llvm-profdata", "merge", "--sample", "--text", "raw",
+                 "-o", profile], build.folder)
         return profile
 
     def counts(self, name: str, flags: tuple[str, ...], *earlier: Path) -> Path:
