@@ -97,6 +97,19 @@ static struct progress count_jobs(const struct link *link) {
               group->running + (uint32_t)g_sequence_get_length(group->queue))};
 }
 
+// How far past its estimate the link's most overdue job is.
+static uint64_t overdue_us(const struct group *group) {
+  uint64_t most_us = 0;
+  for (GList *each = group->sched->workers.head; each; each = each->next) {
+    const struct task *task = ((const struct worker *)each->data)->task;
+    if (!task || task->charged != group)
+      continue;
+    uint64_t spent_us = (uint64_t)(g_get_monotonic_time() - task->started_us);
+    most_us = MAX(most_us, spent_us - MIN(spent_us, task->cost.time_us));
+  }
+  return most_us;
+}
+
 struct progress link_progress(const struct link *link) {
   struct progress now = count_jobs(link);
   // The jobs that are done show how far off the estimates are.
@@ -114,6 +127,8 @@ struct progress link_progress(const struct link *link) {
   }
   now.remaining_ms = (uint64_t)(left_us * actual_us / estimated_us /
                                 MAX(now.running, 1) / 1000);
+  // A job that is late is taken to need as long again.
+  now.remaining_ms = MAX(now.remaining_ms, overdue_us(&link->group) / 1000);
   return now;
 }
 
