@@ -107,6 +107,9 @@ static void note_lto_item(struct command *command, const struct item *item) {
   case ROLE_RESTART_WITHOUT_MOLD:
     command_rule_out(command, LINKER_MOLD, "%s", item->value);
     break;
+  case ROLE_RESTART_WITHOUT_BFD:
+    command_rule_out(command, LINKER_BFD, "%s", item->value);
+    break;
   case ROLE_RESTART_WITH_LIBRARY:
     list_push(command->arena, handover->libraries, item->value);
     break;

@@ -18,6 +18,7 @@ enum output_kind {
 // The plugin may learn that the link must be done another way. It then runs
 // ld.ltod again, with one of these after the original arguments.
 #define RESTART_WITHOUT_MOLD "--ltod-without-mold=" // The reason.
+#define RESTART_WITHOUT_BFD "--ltod-without-bfd="   // The reason.
 #define RESTART_WITH_LIBRARY "--ltod-library="      // A dependent library.
 #define RESTART_WITH_TOOLCHAIN "--ltod-use-toolchain"
 

@@ -207,6 +207,7 @@ static const struct linker_option options[] = {
     FLAG("no-dependent-libraries", NO_DEPENDENT_LIBRARIES),
 
     VALUE("ltod-without-mold", RESTART_WITHOUT_MOLD),
+    VALUE("ltod-without-bfd", RESTART_WITHOUT_BFD),
     VALUE("ltod-library", RESTART_WITH_LIBRARY),
     FLAG("ltod-use-toolchain", RESTART_WITH_TOOLCHAIN),
 };

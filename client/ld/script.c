@@ -46,7 +46,8 @@ static const char *next_token(struct parser *parser, const char *delimiters) {
   size_t end = ++parser->at;
   if (text[start] == '"') {
     skip_past(parser, "\"");
-    end = MAX(parser->at - 1, ++start);
+    start++;
+    end = MAX(parser->at - 1, start);
   } else if (!strchr(delimiters, text[start])) {
     while (end < parser->text.size && !g_ascii_isspace(text[end]) &&
            !strchr(delimiters, text[end]))

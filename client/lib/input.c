@@ -47,7 +47,7 @@ enum ltod_status ltod_link_open_file(struct ltod_link *link, const char *path,
   struct span data = bitcode_find(arena_take(link->arena, file));
   enum ltod_status status =
       ltod_link_open(link, path, data.data, data.size, input);
-  if (status == LTOD_OK)
+  if (*input)
     g_hash_table_insert(link->inputs_by_path, (char *)(*input)->content.name,
                         *input);
   return status;

@@ -115,6 +115,8 @@ static enum ltod_status add_objects(struct plugin *plugin) {
   for (size_t i = 0; i < count; i++) {
     if (!objects[i].size)
       continue;
+    if (review_object(plugin, &objects[i]) != LTOD_OK)
+      return LTOD_FAILED;
     struct error err;
     const char *path = amend_object(plugin, &objects[i], &err);
     if (!path)

@@ -96,6 +96,10 @@ enum ltod_status claim_file(struct plugin *plugin,
 // lld's. It starts the link again if that is the only way to get it right.
 enum ltod_status review_decisions(struct plugin *plugin);
 
+// The same for an object that LTO has made, before the linker gets it.
+enum ltod_status review_object(struct plugin *plugin,
+                               const struct ltod_object *object);
+
 // members.c. Marks as not linked the archive members that GNU ld only looked
 // at.
 void members_drop_probed(struct plugin *plugin);

@@ -1,6 +1,9 @@
 // Checks the linker's decisions for the mistakes that it is known to make.
 #include "client/plugin/plugin.h"
 
+#include "client/lib/mapping.h"
+#include "proto/bitcode/native.h"
+
 static enum ltod_status ask_linker(struct plugin *plugin,
                                    struct module *module) {
   enum ld_plugin_status status = plugin->calls.get_symbols(
@@ -56,4 +59,33 @@ enum ltod_status review_decisions(struct plugin *plugin) {
   if (options.count)
     return plugin_restart(plugin, options);
   return is_mold ? mold_review(plugin) : LTOD_OK;
+}
+
+// Full LTO hands the constants of type tests to ThinLTO as absolute symbols.
+static bool has_type_constants(const char *path) {
+  struct error ignored;
+  g_autoptr(GBytes) mapping = mapping_of_file(path, &ignored);
+  struct native native;
+  if (!mapping || !native_open(span_of_bytes(mapping), &native))
+    return false;
+  struct native_symbols symbols = native_symbols(&native);
+  Elf64_Sym symbol;
+  for (size_t i = symbols.first_global; i < symbols.count; i++)
+    if (g_str_has_prefix(native_symbol(&symbols, i, &symbol), "__typeid_") &&
+        symbol.st_shndx == SHN_ABS)
+      return true;
+  return false;
+}
+
+enum ltod_status review_object(struct plugin *plugin,
+                               const struct ltod_object *object) {
+  const char *option = RESTART_WITHOUT_BFD
+      "it rejects the constants of control-flow integrity and "
+      "devirtualization in position-independent code";
+  enum output_kind kind = plugin->handover.output_kind;
+  if (plugin->handover.linker == LINKER_BFD && object->task == 0 &&
+      (kind == OUTPUT_PIE || kind == OUTPUT_SHARED) &&
+      has_type_constants(object->path))
+    return plugin_restart(plugin, (text_list){&option, 1});
+  return LTOD_OK;
 }

@@ -32,8 +32,19 @@ picks gold main.o -Wl,--detect-odr-violations
 picks bfd main.o -Wl,--no-ld-generated-unwind-info,--reduce-memory-overheads
 echo 'SECTIONS { .extra : { *(.extra) } } INSERT AFTER .data;' >extra.ld
 picks bfd main.o -T extra.ld
+echo 'unused = main;' >alias.ld
 expect_failure "no native linker .*--no-such-option" \
   ltod_link main.o -Wl,--no-such-option
+
+cat >cfi.cc <<'SOURCE'
+struct A { virtual int f() { return 1; } };
+struct B : A { int f() override { return 4; } };
+A *volatile objects[] = {new A, new B};
+int main() { return objects[1]->f(); }
+SOURCE
+thin_cc -fvisibility=hidden -fsanitize=cfi-vcall -fno-sanitize-ignorelist cfi.cc
+picks gold cfi.o -lstdc++ alias.ld
+refuses bfd "control-flow integrity" cfi.o -lstdc++
 
 expect_failure "cannot carry out --thinlto-single-module.*fallback is off" \
   ltod_link main.o -Wl,--thinlto-single-module=main
