@@ -2,7 +2,8 @@
 
 The client's uploads and downloads each share one line. An action is looked up,
 uploads the modules that no earlier action has, waits for a core, runs, and has
-its result fetched. Actions start longest first, as in ltod.
+its result fetched. Actions start longest first, as in ltod, and remote_jobs is
+taken to be high enough for the farm.
 """
 
 import heapq
