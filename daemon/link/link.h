@@ -1,9 +1,12 @@
 // One request of a client, from its arrival until the connection closes.
 //
-//   link.c       the steps: Link rung, plan, objects, reply
+//   link.c       reads the request, and ends the link
+//   steps.c      the steps: Link rung, plan, objects, reply
 //   objects.c    gets each object from the store or from a job
 //   jobs.c       runs a job for the link, and reports its failure
 //   supply.c     fetches blobs and files from the client
+//   reply.c      sends diagnostics, files and the outcome
+//   progress.c   estimates what is left
 //   watch.c      looks at running jobs: slow ones, the time limit, `ltod top`
 //   wreck.c      leaves a bundle of a job that crashed or ran out of time
 //   chronicle.c  writes the counters and the history
@@ -123,6 +126,12 @@ void link_fail_with_bundle(struct link *link, const struct job *job,
 // Ends a link without a reply. `done` is NULL if nobody waits for one.
 void link_end(struct link *link, const struct done *done);
 bool link_succeeded(const struct link *link); // Of one that has ended.
+
+void steps_start(struct link *link);
+
+// These end a link, and a scan, whose items are all ready.
+void reply_with_objects(struct link *link);
+void reply_with_symbols(struct link *link);
 
 // Makes `plan` the link's items and gets them. Then, unless the link has
 // failed, calls link_on_objects. Items that had no job may not be ready.

@@ -1,0 +1,60 @@
+// Tells how far a link is, and estimates the rest.
+#include "daemon/link/link.h"
+
+static struct progress count_jobs(const struct link *link) {
+  const struct group *group = &link->group;
+  return (struct progress){
+      .done =
+          (uint32_t)(link->items.count - MIN(link->pending, link->items.count)),
+      .total = (uint32_t)link->items.count,
+      .running = group->running,
+      .wanted =
+          MIN(group->sched->budget.cores,
+              group->running + (uint32_t)g_sequence_get_length(group->queue))};
+}
+
+// How far past its estimate the link's most overdue job is.
+static uint64_t overdue_us(const struct group *group) {
+  uint64_t most_us = 0;
+  for (GList *each = group->sched->workers.head; each; each = each->next) {
+    const struct task *task = ((const struct worker *)each->data)->task;
+    if (!task || task->charged != group)
+      continue;
+    uint64_t spent_us = (uint64_t)(g_get_monotonic_time() - task->started_us);
+    most_us = MAX(most_us, spent_us - MIN(spent_us, task->cost.time_us));
+  }
+  return most_us;
+}
+
+struct progress link_progress(const struct link *link) {
+  struct progress now = count_jobs(link);
+  // The jobs that are done show how far off the estimates are.
+  double estimated_us = 1;
+  double actual_us = 1;
+  double left_us = 0;
+  FOR_EACH (each, link->items) {
+    const struct item *item = *each;
+    if (!item->ready) {
+      left_us += (double)item->estimate.time_us;
+    } else if (item->runs) {
+      estimated_us += (double)item->estimate.time_us;
+      actual_us += (double)(item->trace.ended_us - item->trace.started_us);
+    }
+  }
+  now.remaining_ms = (uint64_t)(left_us * actual_us / estimated_us /
+                                MAX(now.running, 1) / 1000);
+  // A job that is late is taken to need as long again.
+  now.remaining_ms = MAX(now.remaining_ms, overdue_us(&link->group) / 1000);
+  return now;
+}
+
+void link_send_progress(struct link *link, bool always) {
+  if (link->finished || !(always || link->request.metered))
+    return;
+  struct progress now = count_jobs(link);
+  if (!always && now.running == link->progress.running &&
+      now.wanted == link->progress.wanted)
+    return;
+  link->progress = link_progress(link);
+  link_send(link, MESSAGE_PROGRESS, &progress_schema, &link->progress);
+}
