@@ -162,9 +162,11 @@ def large(contest: Contest) -> None:
     build = kitchen.autofdo()
     changed = contest.setup.scratch / "changed.txt"
     original = kitchen.large_profile()
-    changed.write_text(
-        re.sub(r"(?m)^(str_format:\d+):\d+", r"\1:5000", original.read_text())
-    )
+    entries = re.compile(r"(?m)^(luaH_\w+:\d+):\d+")
+    text, changes = entries.subn(r"\1:5000", original.read_text(), 1)
+    if not changes:
+        raise BenchmarkError(f"{original} has no samples of Lua's tables")
+    changed.write_text(text)
     for form in ("text", "extbinary"):
         for peer in contest.peers:
             peer.reset()
