@@ -43,7 +43,11 @@ def stop_daemons(directories, environment):
 
 def sanitizer_options(reports):
     log = f"log_path='{reports}/report'"
-    return {"ASAN_OPTIONS": log, "UBSAN_OPTIONS": f"{log}:print_stacktrace=1"}
+    return {
+        # Some tests crash LLVM on purpose, and expect an ordinary signal.
+        "ASAN_OPTIONS": f"{log}:handle_segv=0",
+        "UBSAN_OPTIONS": f"{log}:handle_segv=0:print_stacktrace=1",
+    }
 
 
 class IsolatedTest(lit.formats.ShTest):
