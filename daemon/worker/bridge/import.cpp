@@ -132,7 +132,7 @@ int bridge_import(struct bridge *bridge, const struct bridge_inputs *inputs,
   if (failure)
     return report(std::move(failure), err);
   *out = wrap(backend.module.release());
-  (void)backend.context.release(); // The module leads to it.
+  std::ignore = backend.context.release(); // The module leads to it.
   return 0;
 }
 

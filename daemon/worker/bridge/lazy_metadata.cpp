@@ -57,6 +57,9 @@ private:
     return cursor.canSkipToPos(bit / CHAR_BIT) &&
            !errorToBool(cursor.JumpToBit(bit));
   }
+  bool advance(unsigned flags) {
+    return cursor.getAbbrevIDWidth() && take(cursor.advance(flags), entry);
+  }
   bool enter(unsigned block);
   bool readRecord();
   bool readMetadataRecord();
@@ -77,7 +80,7 @@ private:
 
 // Skips to the next such block among the children of the current one.
 bool Scanner::enter(unsigned block) {
-  while (take(cursor.advance(), entry)) {
+  while (advance(0)) {
     if (entry.Kind == BitstreamEntry::SubBlock && entry.ID == block)
       return !errorToBool(cursor.EnterSubBlock(block));
     bool skipped = entry.Kind == BitstreamEntry::SubBlock
@@ -91,7 +94,7 @@ bool Scanner::enter(unsigned block) {
 }
 
 bool Scanner::readRecord() {
-  if (!take(cursor.advance(BitstreamCursor::AF_DontPopBlockAtEnd), entry) ||
+  if (!advance(BitstreamCursor::AF_DontPopBlockAtEnd) ||
       entry.Kind != BitstreamEntry::Record)
     return false;
   StringRef blob;

@@ -14,14 +14,15 @@ namespace {
 // LLVM has no setters for lines, and building every node again would cost more
 // than the import did. An explicit instantiation may name a private member, so
 // this gives a pointer to one; if LLVM renames it, the build fails.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EXPOSE(name, member)                                                   \
   auto name();                                                                 \
   template <auto pointer> struct Expose##name {                                \
     friend auto name() { return pointer; }                                     \
   };                                                                           \
   template struct Expose##name<&member>;
+// NOLINTEND(bugprone-macro-parentheses)
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 EXPOSE(spareField, Metadata::SubclassData32)
 EXPOSE(typeLine, DIType::Line)
 EXPOSE(variableLine, DIVariable::Line)
@@ -30,7 +31,6 @@ EXPOSE(functionLine, DISubprogram::Line)
 EXPOSE(functionScopeLine, DISubprogram::ScopeLine)
 EXPOSE(fileChecksum, DIFile::Checksum)
 EXPOSE(setOperand, MDNode::setOperand)
-// NOLINTEND(bugprone-macro-parentheses)
 
 class Surveyor {
 public:

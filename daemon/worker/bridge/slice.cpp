@@ -173,7 +173,7 @@ int bridge_slice(struct bridge *bridge, const struct job *job, uint32_t source,
   slicer.run();
   dropFacts(facts, source, slicer.locals);
   *out = wrap(loaded->module.release());
-  (void)context.release(); // The module leads to it.
+  std::ignore = context.release(); // The module leads to it.
   return 0;
 }
 
