@@ -4,7 +4,6 @@
 #include "proto/base/io.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,12 +106,6 @@ static void complain(const struct launch *launch, const char *reason) {
     g_printerr("ltod: %s\n", reason);
 }
 
-static int remove_file(const char *path, const struct stat *status, int type,
-                       struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  return remove(path);
-}
-
 int main(int argc, char **argv) {
   (void)argc;
   static struct server server;
@@ -132,6 +125,6 @@ int main(int argc, char **argv) {
     server_fini(&server);
   }
   if (launch.private_dir)
-    nftw(launch.private_dir, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+    io_remove_tree(launch.private_dir);
   return rc < 0 || server.network.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -4,6 +4,7 @@
 #include "daemon/worker/action.h"
 #include "daemon/worker/files.h"
 #include "daemon/worker/jobs.h"
+#include "daemon/worker/llvm_options.h"
 #include "proto/base/io.h"
 
 #include <fcntl.h>
@@ -82,11 +83,10 @@ static void start_llvm(const struct options *options) {
   if (started)
     return;
   started = true;
-  FOR_EACH (arg, options->llvm_args)
-    if (**arg == '@')
-      give_up(OUTCOME_UNSUPPORTED, "LLVM options come from a response file");
-    else if (g_str_has_prefix(*arg + strspn(*arg, "-"), "polly"))
-      give_up(OUTCOME_UNSUPPORTED, "ltod has no Polly");
+  if (llvm_option_like(options, "@*"))
+    give_up(OUTCOME_UNSUPPORTED, "LLVM options come from a response file");
+  if (llvm_option_like(options, "polly*"))
+    give_up(OUTCOME_UNSUPPORTED, "ltod has no Polly");
   LLVMInstallFatalErrorHandler(on_fatal_error);
   if (bridge_init(options->llvm_args.at, options->llvm_args.count, &err) < 0)
     give_up(OUTCOME_FAILED, err.text);

@@ -1,5 +1,6 @@
 // Plans a link: runs the thin link, and turns its decisions into keyed jobs.
 #include "daemon/worker/jobs.h"
+#include "daemon/worker/llvm_options.h"
 #include "daemon/worker/memo/memo.h"
 #include "daemon/worker/plan_files.h"
 #include "daemon/worker/profile/match.h"
@@ -14,13 +15,6 @@ struct planner {
   struct error *err;
   int rc; // Callbacks cannot fail, so the first failure waits here.
 };
-
-static bool has_llvm_option(const struct options *options, const char *prefix) {
-  FOR_EACH (arg, options->llvm_args)
-    if (g_str_has_prefix(*arg + strspn(*arg, "-"), prefix))
-      return true;
-  return false;
-}
 
 // Gives a module the name of its source file, with a number if that is taken.
 static const char *unique_name(struct run *run, GHashTable *counts,
@@ -84,8 +78,9 @@ static void on_backend(void *context, const struct bridge_backend *backend) {
   const struct job *link = planner->run->job;
   struct job job = {.kind = JOB_BACKEND, .brief = backend->brief};
   // With code generation data, LLVM asks the index about the module.
-  job.brief.needs_index |= has_llvm_option(&link->options, "codegen-data") ||
-                           has_llvm_option(&link->options, "lto-embed-bitcode");
+  job.brief.needs_index |=
+      llvm_option_like(&link->options, "codegen-data*") ||
+      llvm_option_like(&link->options, "lto-embed-bitcode*");
   g_autofree struct job_module *modules =
       g_new(struct job_module, backend->sources.count);
   job.modules.at = modules;
@@ -209,7 +204,7 @@ int plan_run(struct run *run, struct error *err) {
   struct bridge_file **files = NULL;
   bool run_backends =
       options_inspect(&job->options) ||
-      has_llvm_option(&job->options, "codegen-data-thinlto-two");
+      llvm_option_like(&job->options, "codegen-data-thinlto-two*");
   if (plan_files_load(run, run_backends, &files, err) < 0 ||
       check_targets(run, files, err) < 0 || match_profile(run, files, err) < 0)
     return -1;

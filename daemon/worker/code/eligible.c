@@ -1,5 +1,7 @@
 #include "daemon/worker/code/eligible.h"
 
+#include "daemon/worker/llvm_options.h"
+
 // LLVM's options that leave each function's machine passes to themselves: they
 // add no module pass, read no name, line or file, and make the AsmPrinter read
 // nothing that stored code leaves out, such as branch probabilities.
@@ -29,15 +31,6 @@ static const char *const harmless_options[] = {
     "x86-branches-within-32B-boundaries",
 };
 
-static bool is_harmless(const char *arg) {
-  arg += strspn(arg, "-");
-  g_autofree char *name = g_strndup(arg, strcspn(arg, "="));
-  for (size_t i = 0; i < G_N_ELEMENTS(harmless_options); i++)
-    if (g_pattern_match_simple(harmless_options[i], name))
-      return true;
-  return false;
-}
-
 static bool is_supported_target(const char *triple) {
   return g_str_has_prefix(triple, "x86_64-") && strstr(triple, "-linux");
 }
@@ -57,10 +50,10 @@ const char *code_module_obstacle(LLVMModuleRef module, const struct job *job,
     return "the module has pseudo probes";
   if (LLVMGetModuleFlag(module, "kcfi-arity", strlen("kcfi-arity")))
     return "KCFI marks each function with its number of arguments";
-  FOR_EACH (arg, options->llvm_args)
-    if (!is_harmless(*arg))
-      return arena_printf(arena, "the effect of %s is unknown", *arg);
-  return NULL;
+  const char *other = llvm_option_unlike(options, harmless_options,
+                                         G_N_ELEMENTS(harmless_options));
+  return other ? arena_printf(arena, "the effect of %s is unknown", other)
+               : NULL;
 }
 
 // Returns NULL if the function lacks the attribute.

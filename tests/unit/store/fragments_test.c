@@ -20,12 +20,10 @@ static int open_store(void **state G_GNUC_UNUSED) {
 }
 
 static int remove_store(void **state G_GNUC_UNUSED) {
-  char *command[] = {"rm", "-r", dir, NULL};
   store_fini(&store);
-  bool ran = g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
-                          NULL, NULL, NULL, NULL);
+  io_remove_tree(dir);
   g_free(dir);
-  return ran ? 0 : -1;
+  return 0;
 }
 
 static struct digest key_for(unsigned number) {
