@@ -124,9 +124,8 @@ static uint32_t flagsOf(const FunctionSamples &function) {
 static bool listsPromotedNames(SampleProfileReader &reader) {
   std::string names;
   raw_string_ostream stream(names);
-  if (std::unique_ptr<ProfileSymbolList> list = reader.getProfileSymbolList())
-    list->write(stream);
-  return StringRef(names).contains(".llvm.");
+  std::unique_ptr<ProfileSymbolList> list = reader.getProfileSymbolList();
+  return list && (list->write(stream) || StringRef(names).contains(".llvm."));
 }
 
 static struct sample_traits traitsOf(SampleProfileReader &reader) {
