@@ -27,7 +27,7 @@ int bridge_module_parse(struct bridge *bridge, struct span bitcode,
   if (!module)
     return report(module.takeError(), err);
   *out = wrap(module->release());
-  (void)context.release(); // The module leads to it.
+  std::ignore = context.release(); // The module leads to it.
   return 0;
 }
 

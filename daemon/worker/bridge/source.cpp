@@ -62,10 +62,11 @@ Expected<Source> ltod::loadSource(MemoryBufferRef bitcode,
   LazyMetadata metadata;
   metadata.hide(*found);
   Source source;
-  if (Error failure = found
-                          ->getLazyModule(context, /*ShouldLazyLoadMetadata=*/true,
-                                          /*IsImporting=*/true)
-                          .moveInto(source.module))
+  if (Error failure =
+          found
+              ->getLazyModule(context, /*ShouldLazyLoadMetadata=*/true,
+                              /*IsImporting=*/true)
+              .moveInto(source.module))
     return failure;
   source.module->setOwnedMemoryBuffer(std::move(copy));
   if (Error failure = metadata.materialize(*source.module))
@@ -73,7 +74,8 @@ Expected<Source> ltod::loadSource(MemoryBufferRef bitcode,
   if (Error failure = materializeImports(source, briefing))
     return failure;
   dropInitializers(source);
-  metadata.attach([&](GlobalObject &global) { return isNeeded(source, global); });
+  metadata.attach(
+      [&](GlobalObject &global) { return isNeeded(source, global); });
   // The assembler looks up the symbols that it meets.
   if (source.module->getModuleInlineAsm().empty())
     dropUnneeded(source);

@@ -18,7 +18,7 @@ printf one >inner.txt
 for mode in thin full; do
   thin_cc -flto=$mode main.c
   for text in one two one; do
-    printf $text >inner.txt
+    printf %s $text >inner.txt
     ltod_link main.o -o app
     expect "text with $mode LTO" "$(./app)" $text
   done

@@ -5,7 +5,9 @@ source "$SOURCE/tests/e2e/support/program.sh"
 
 make_endless
 make_program
-echo 'void spin(void) { __asm__(".rept 99999\n.rept 99999\n.set n, 1\n.endr\n.endr"); }' >spin.c
+cat >spin.c <<'END'
+void spin(void) { __asm__(".rept 99999\n.rept 99999\n.set n, 1\n.endr\n.endr"); }
+END
 thin_cc spin.c
 start_endless() {
   setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o spin.o -Wl,-u,spin -o endless >log 2>&1 &

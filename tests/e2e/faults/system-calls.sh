@@ -14,8 +14,7 @@ ltod stop
 export LTOD_FALLBACK=1
 
 answers_or_ended() {
-  ltod status --json >status.json 2>/dev/null && jq -e .pid status.json >/dev/null ||
-    is_gone "$1"
+  daemon_pid &>/dev/null || is_gone "$1"
 }
 
 # Returns 1 once N is past the last such call.
