@@ -23,6 +23,7 @@ import ltod_format  # noqa: E402
 config.name = "ltod"
 config.test_format = ltod_format.IsolatedTest()
 config.suffixes = [".test", ".sh"]
+config.detect_leaks = True
 config.excludes = ["support", "Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests" / "e2e")

@@ -41,11 +41,11 @@ def stop_daemons(directories, environment):
             )
 
 
-def sanitizer_options(reports):
+def sanitizer_options(reports, detect_leaks):
     log = f"log_path='{reports}/report'"
     return {
         # Some tests crash LLVM on purpose, and expect an ordinary signal.
-        "ASAN_OPTIONS": f"{log}:handle_segv=0",
+        "ASAN_OPTIONS": f"{log}:handle_segv=0:detect_leaks={int(detect_leaks)}",
         "UBSAN_OPTIONS": f"{log}:handle_segv=0:print_stacktrace=1",
     }
 
@@ -61,7 +61,7 @@ class IsolatedTest(lit.formats.ShTest):
         path = pathlib.Path(test.getSourcePath())
         environment = test.config.environment
         environment.update(LTOD_DIR=str(cache), HERE=str(path.parent))
-        environment.update(sanitizer_options(reports))
+        environment.update(sanitizer_options(reports, test.config.detect_leaks))
         preamble = SCRIPT if path.suffix == ".sh" else RUN_LINES
         try:
             result = lit.TestRunner.executeShTest(
