@@ -4,6 +4,7 @@
 #include "proto/base/io.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,12 +107,21 @@ static void complain(const struct launch *launch, const char *reason) {
     g_printerr("ltod: %s\n", reason);
 }
 
+// Large messages come and go. By default their room would stay with each of the
+// threads that ever held one.
+static void keep_heap_small(void) {
+  enum { MAPPED_FROM_BYTES = 1 << 20 };
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
   static struct server server;
   static struct launch launch = {.ready_fd = -1, .private_fd = -1};
   struct error err;
   reset_process();
+  keep_heap_small();
   int rc = read_arguments(&launch, arena_new(), argv, &err);
   if (rc == 0)
     rc = (launch.private_fd >= 0 ? start_private : start_shared)(&launch,

@@ -227,5 +227,10 @@ int connection_establish(struct connection *connection, struct error *err) {
     rc = attempt(connection, err);
   }
   connection->is_welcome = rc == 0;
+  struct timeval limit = {.tv_sec = CONNECTION_SILENCE_S};
+  if (rc == 0) {
+    setsockopt(connection->fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    setsockopt(connection->fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+  }
   return rc == 0 ? 0 : -1;
 }

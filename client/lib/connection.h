@@ -5,6 +5,10 @@
 
 #include <sys/types.h>
 
+// A daemon reports progress every second. One that is silent for this long has
+// failed.
+enum { CONNECTION_SILENCE_S = 120 };
+
 struct connection {
   const struct settings *settings;
   int fd;       // -1 unless connected.

@@ -160,8 +160,9 @@ static int await_event(struct exchange *exchange) {
     return receive_message(exchange);
   struct pollfd waits[] = {{exchange->link->connection.fd, POLLIN},
                            {jobserver_fd(exchange->link->jobserver), POLLIN}};
-  if (TEMP_FAILURE_RETRY(poll(waits, G_N_ELEMENTS(waits), -1)) < 0)
-    return error_errno(&exchange->err, "cannot wait for the daemon");
+  if (TEMP_FAILURE_RETRY(
+          poll(waits, G_N_ELEMENTS(waits), CONNECTION_SILENCE_S * 1000)) <= 0)
+    return error_set(&exchange->err, "the daemon has gone silent");
   return waits[0].revents ? receive_message(exchange)
                           : balance_tokens(exchange);
 }

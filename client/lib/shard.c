@@ -36,8 +36,16 @@ static enum ltod_status open_sources(struct ltod_link *link,
                                      const struct ltod_shard *shard,
                                      const struct shard_index *index,
                                      input_list *sources) {
+  g_autoptr(GHashTable) given = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; i < shard->source_count; i++)
+    g_hash_table_insert(given, (char *)shard->sources[i]->content.name,
+                        shard->sources[i]);
+  g_hash_table_insert(given, (char *)shard->module->content.name,
+                      shard->module);
   FOR_EACH (path, index->paths) {
-    struct ltod_input *source = find_given(shard, *path, *sources);
+    struct ltod_input *source = g_str_is_ascii(*path)
+                                    ? g_hash_table_lookup(given, *path)
+                                    : find_given(shard, *path, *sources);
     enum ltod_status status =
         source ? LTOD_OK : ltod_link_open_file(link, *path, &source);
     if (status != LTOD_OK)

@@ -42,18 +42,27 @@ static enum ltod_status find_bitcode(struct plugin *plugin,
   return LTOD_OK;
 }
 
+static struct archive *archive_of(struct plugin *plugin, const char *path,
+                                  int fd) {
+  struct archive *archive = g_hash_table_lookup(plugin->archives, path);
+  if (!archive) {
+    archive = arena_alloc(plugin->arena, 1, sizeof *archive);
+    if (!archive_open(archive, fd, plugin->arena))
+      return NULL;
+    g_hash_table_insert(plugin->archives, (char *)path, archive);
+  }
+  archive->fd = fd;
+  return archive;
+}
+
 // Members have the names that lld gives them.
 static const char *name_module(struct plugin *plugin,
                                const struct module *module, int fd) {
   if (!module->offset)
     return module->path;
-  if (g_strcmp0(plugin->archive_path, module->path) != 0)
-    plugin->archive_path =
-        archive_open(&plugin->archive, fd, plugin->arena) ? module->path : NULL;
-  plugin->archive.fd = fd;
+  struct archive *archive = archive_of(plugin, module->path, fd);
   struct archive_member member;
-  if (!plugin->archive_path ||
-      !archive_member_at(&plugin->archive, module->offset, &member))
+  if (!archive || !archive_member_at(archive, module->offset, &member))
     member.name = "member";
   return arena_printf(plugin->arena, "%s(%s at %" G_GUINT64_FORMAT ")",
                       module->path, member.name,

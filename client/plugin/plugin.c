@@ -218,6 +218,7 @@ LTOD_API enum ld_plugin_status onload(struct ld_plugin_tv *entries) {
   struct plugin *plugin = &the_plugin;
   const char *option = "";
   plugin->arena = arena_new();
+  plugin->archives = g_hash_table_new(g_str_hash, g_str_equal);
   for (; entries->tv_tag != LDPT_NULL; entries++)
     take_entry(&plugin->calls, entries, &option);
   struct error err;

@@ -48,9 +48,7 @@ struct plugin {
 
   bool has_run;
   bool has_failed;
-  // The archive of the last member that was claimed.
-  const char *archive_path;
-  struct archive archive;
+  GHashTable *archives; // Those that members were claimed from, by path.
 };
 
 enum trait {

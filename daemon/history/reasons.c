@@ -154,12 +154,15 @@ const struct module_state *inquiry_earlier(const struct inquiry *inquiry,
 
 static void name_changed_files(const struct inquiry *inquiry,
                                struct job_record *record) {
-  FOR_EACH (file, inquiry->now->files)
-    FOR_EACH (earlier, inquiry->before->files)
-      if (g_str_equal(file->name, earlier->name) &&
-          !digest_equal(&file->id, &earlier->id))
-        give(inquiry->arena, record, (struct reason){"file", file->name},
-             "reads %s, which changed", file->name);
+  g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (file, inquiry->before->files)
+    g_hash_table_insert(earlier, (char *)file->name, &file->id);
+  FOR_EACH (file, inquiry->now->files) {
+    const struct digest *id = g_hash_table_lookup(earlier, file->name);
+    if (id && !digest_equal(id, &file->id))
+      give(inquiry->arena, record, (struct reason){"file", file->name},
+           "reads %s, which changed", file->name);
+  }
 }
 
 static void name_import(struct arena *arena, struct job_record *record,

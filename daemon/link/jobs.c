@@ -12,6 +12,7 @@ struct errand {
   job_done_fn *done;
   void *context;
   uint32_t runs;
+  LIST(const char *) names; // Of the files that the job has asked for.
   // While a check looks for a damaged input: what went wrong at first.
   const char *first_failure;
   const struct job *first_crashed; // The job, if that was a crash.
@@ -36,7 +37,11 @@ static void on_farm_trouble(void *owner, const char *reason) {
 static void dispatch(struct errand *errand) {
   struct link *link = errand->link;
   const struct job *job = errand->job;
-  if (!settings_has(&link->settings, SETTING_REMOTE) ||
+  // A client's LLVM options can start programs, and a farm's workers are not
+  // confined.
+  bool needs_confinement =
+      link->services->program.confined && job->options.llvm_args.count;
+  if (needs_confinement || !settings_has(&link->settings, SETTING_REMOTE) ||
       (job->kind != JOB_BACKEND && job->kind != JOB_CODEGEN)) {
     sched_submit(&link->group, job, errand->cost, on_job_done, errand);
     return;
@@ -51,8 +56,9 @@ static void submit(void *context) {
   struct errand *errand = context;
   struct link *link = errand->link;
   struct job *job = errand->job;
-  job->files.at = link->supply.files.at;
-  job->files.count = link->supply.files.count;
+  job->files.count = 0;
+  FOR_EACH (name, errand->names)
+    list_push(link->arena, job->files, *supply_file(link, *name));
   job->verify = link->settings.of[SETTING_VERIFY].number;
   if (errand->runs++ == MAX_RUNS)
     link_fail(link, OUTCOME_FAILED, "a job still lacks files after %d runs",
@@ -122,13 +128,27 @@ static void on_failure(struct errand *errand, const struct job_result *result,
     fail(link, result->outcome, failure, crashed);
 }
 
+// The module of a code generation job came from the plan, not from the client.
+static bool lost_its_module(const struct job *job, const struct want *want) {
+  FOR_EACH (id, want->blobs)
+    if (job->kind == JOB_CODEGEN && digest_equal(id, &job->modules.at[0].id))
+      return true;
+  return false;
+}
+
 static void on_job_done(void *context, const struct job_result *result,
                         const struct job_trace *trace) {
   struct errand *errand = context;
   struct link *link = errand->link;
   if (!trace->shared)
     store_add_written(&link->services->store, result->written_bytes);
-  if (result->want.blobs.count || result->want.names.count)
+  FOR_EACH (name, result->want.names)
+    list_push(link->arena, errand->names,
+              arena_text(link->arena, span_of_text(*name)));
+  if (lost_its_module(errand->job, &result->want))
+    errand->done(errand->context,
+                 &(struct job_result){.outcome = OUTCOME_UNAVAILABLE}, trace);
+  else if (result->want.blobs.count || result->want.names.count)
     supply_fetch(link, &result->want, submit, errand);
   else if (result->outcome != OUTCOME_OK)
     on_failure(errand, result, trace);
@@ -142,5 +162,7 @@ void jobs_run(struct link *link, struct job *job, uint32_t input,
               struct cost cost, job_done_fn *done, void *context) {
   struct errand *errand = arena_alloc(link->arena, 1, sizeof *errand);
   *errand = (struct errand){link, job, input, cost, done, context};
+  if (job->kind == JOB_CODEGEN)
+    link_pin(link, &job->modules.at[0].id);
   submit(errand);
 }

@@ -28,6 +28,10 @@ static void on_made(void *context, const struct job_result *result,
                     const struct job_trace *trace) {
   struct item *item = context;
   struct link *link = item->link;
+  if (result->outcome == OUTCOME_UNAVAILABLE) {
+    settle(link); // The next plan makes what the job lacked.
+    return;
+  }
   record_copy(&job_result_schema, result, link->arena, &item->result);
   item->trace = *trace;
   item->key = result->key;

@@ -130,9 +130,9 @@ static bool take_stored_plan(struct link *link, const struct entry *entry) {
 static void on_link_rung_read(void *context) {
   struct reading *reading = context;
   struct link *link = reading->link;
-  bool hit = take_stored_plan(link, &reading->entry) &&
+  bool hit = !link->finished && take_stored_plan(link, &reading->entry) &&
              !link->settings.of[SETTING_VERIFY].number;
-  if (hit && !link->finished)
+  if (hit)
     objects_get(link, &link->stored_plan, RUNG_LINK);
   else if (!link->finished)
     supply_fetch(link, &reading->missing, plan, link);

@@ -1,6 +1,6 @@
 #include "daemon/worker/blob_cache.h"
 
-enum { CAPACITY_BYTES = 48 << 20 };
+enum { CAPACITY_BYTES = 12 << 20 };
 
 struct cached {
   struct digest key;

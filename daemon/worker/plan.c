@@ -205,6 +205,8 @@ int plan_run(struct run *run, struct error *err) {
   bool run_backends =
       options_inspect(&job->options) ||
       llvm_option_like(&job->options, "codegen-data-thinlto-two*");
+  // Such a link leaves statistics and code generation data in LLVM for good.
+  run->result.worker_exits |= run_backends;
   if (plan_files_load(run, run_backends, &files, err) < 0 ||
       check_targets(run, files, err) < 0 || match_profile(run, files, err) < 0)
     return -1;

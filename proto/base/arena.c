@@ -13,7 +13,8 @@ static void require_memory(bool granted) {
 
 struct arena *arena_new(void) {
   struct arena *arena = g_new(struct arena, 1);
-  require_memory(msgpack_zone_init(&arena->zone, MSGPACK_ZONE_CHUNK_SIZE));
+  enum { CHUNK_BYTES = 2048 }; // Every queued job has an arena.
+  require_memory(msgpack_zone_init(&arena->zone, CHUNK_BYTES));
   return arena;
 }
 

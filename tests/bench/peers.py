@@ -52,7 +52,10 @@ class Peer:
         listing = inputs / f"{link.output}.inputs"
         if not listing.exists():
             listing.write_text("\n".join(link.files(inputs)))
-        words = [link.driver, *VARIANTS[variant], *self.flags(), f"@{listing.name}"]
+        # The driver would take .bc files for sources, and compile them again.
+        past_driver = "-Wl," if link.inputs[0].endswith(".bc") else ""
+        words = [link.driver, *VARIANTS[variant], *self.flags()]
+        words.append(f"{past_driver}@{listing.name}")
         return [*words, *link.flags, "-o", str(self.output(link)), *extra], inputs
 
     def measure(self, commands: Sequence[Command]) -> Usage:
