@@ -34,7 +34,7 @@ expect options "$(offers stats --js)" --json
 expect operands "$(offers cache pr)" prune
 
 for command in $(offers ''); do
-  [[ $command == -* ]] || grep -Eq "^\.B[RI]? \"?$command\b" "$root/share/man/man1/ltod.1" ||
+  [[ $command == -* ]] || grep -Eq '^(\.B[RI]? "?|\\fB)'"$command\b" "$root/share/man/man1/ltod.1" ||
     fail "the man page lacks the command $command"
 done
 for program in "$root"/bin/*; do
