@@ -1,6 +1,8 @@
 #include "daemon/worker/blob_cache.h"
 
-enum { CAPACITY_BYTES = 12 << 20 };
+// Room for the sources that most backends share. Others are quick to read
+// again.
+enum { CAPACITY_ENTRIES = 80, CAPACITY_BYTES = 12 << 20 };
 
 struct cached {
   struct digest key;
@@ -34,7 +36,8 @@ GBytes *blob_cache_get(struct store *store, enum entry_kind kind,
     *cached = (struct cached){*key, g_bytes_ref(entry.payload), {cached}};
     g_hash_table_add(by_key, cached);
     held_bytes += g_bytes_get_size(entry.payload);
-    while (held_bytes > CAPACITY_BYTES && by_age.length)
+    while (by_age.length >= CAPACITY_ENTRIES ||
+           (held_bytes > CAPACITY_BYTES && by_age.length))
       drop_oldest();
   }
   g_queue_push_head_link(&by_age, &cached->link);
