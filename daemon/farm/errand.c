@@ -1,6 +1,7 @@
 #include "daemon/farm/errand.h"
 
 #include "daemon/farm/parcel.h"
+#include "daemon/job/file_table.h"
 
 struct errand {
   struct farm *farm;
@@ -113,24 +114,16 @@ static int publish(struct errand *errand) {
   return FARM_DECLINED;
 }
 
-static const struct file *find_file(const struct file *files, size_t count,
-                                    const char *name) {
-  for (size_t i = 0; i < count; i++)
-    if (strcmp(files[i].name, name) == 0)
-      return &files[i];
-  return NULL;
-}
-
 // Adds the files that the job has asked for, if the link's table has them.
 static bool supply_files(struct errand *errand) {
   struct job *job = &errand->job;
   size_t had = job->files.count;
   FOR_EACH (name, errand->reply->result.want.names) {
     const struct file *file =
-        find_file(errand->known.files.at, errand->known.files.count, *name);
+        file_find(errand->known.files.at, errand->known.files.count, *name);
     if (!file)
       return false;
-    if (!find_file(job->files.at, job->files.count, *name))
+    if (!file_find(job->files.at, job->files.count, *name))
       list_push(errand->trip->arena, job->files, *file);
   }
   return job->files.count > had;

@@ -1,5 +1,6 @@
 #include "daemon/worker/files.h"
 
+#include "daemon/job/file_table.h"
 #include "proto/base/io.h"
 
 #include <errno.h>
@@ -48,14 +49,6 @@ static struct written *find_written(const char *name) {
   return NULL;
 }
 
-static const struct file *find_file(const struct file *files, size_t count,
-                                    const char *name) {
-  for (size_t i = 0; i < count; i++)
-    if (strcmp(files[i].name, name) == 0)
-      return &files[i];
-  return NULL;
-}
-
 // Finds the id of the file that the job knows as `name`.
 static bool resolve(struct run *run, const char *name, struct digest *id) {
   if (g_str_has_prefix(name, JOB_BLOB_PATH) &&
@@ -69,13 +62,13 @@ static bool resolve(struct run *run, const char *name, struct digest *id) {
            digest_equal(id, &options->block_sections_list);
   }
   const struct job *job = run->job;
-  const struct file *file = find_file(job->files.at, job->files.count, name);
+  const struct file *file = file_find(job->files.at, job->files.count, name);
   if (!file) {
     list_push(run->arena, run->result.want.names,
               arena_text(run->arena, span_of_text(name)));
     return false;
   }
-  if (!find_file(run->reads.at, run->reads.count, name))
+  if (!file_find(run->reads.at, run->reads.count, name))
     list_push(run->arena, run->reads, *file);
   *id = file->id;
   return digest_is_set(id);
