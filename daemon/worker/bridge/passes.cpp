@@ -3,6 +3,7 @@
 // The worker is its own pass plugin, which is how it reaches the PassBuilder of
 // every pipeline that LLVM's LTO code builds. The code generator's pass manager
 // has no instrumentation, so the linker redirects its calls to LLVM's timers.
+#include "daemon/worker/bridge/internal.hpp"
 #include "daemon/worker/meter.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
@@ -12,12 +13,9 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 using namespace llvm;
+using ltod::toSpan;
 
 namespace {
-
-span toSpan(StringRef text) {
-  return span_of(text.data(), text.size());
-}
 
 const Function *functionOf(const Any &unit) {
   if (const auto *function = any_cast<const Function *>(&unit))
