@@ -46,8 +46,8 @@ static bool make_action(struct errand *errand) {
   tree_add_file(&root, arena, ACTION_JOB, &job, false);
   tree_add_tree(&root, arena, store_folder(ENTRY_BLOB), &errand->blobs, &blobs);
   tree_add_tree(&root, arena, TOOL_FOLDER, &farm->tool.tree, &farm->tool.root);
-  errand->action = action_make(&farm->endpoint, arena, farm->tool.command,
-                               &root, (char *[]){ACTION_PARCEL, NULL});
+  errand->action =
+      action_make(&farm->endpoint, arena, farm->tool.command, &root);
   return true;
 }
 
@@ -105,8 +105,8 @@ static int publish(struct errand *errand) {
   const struct digest *key = &errand->job.key;
   g_autoptr(GBytes) parcel =
       farm->endpoint.takes_results
-          ? parcel_pack(&farm->store, key, &(struct job_result){.key = *key},
-                        NULL, 0)
+          ? parcel_pack(&farm->store, &errand->job,
+                        &(struct job_result){.key = *key})
           : NULL;
   if (parcel && endpoint_publish(&farm->endpoint, errand->trip, &errand->action,
                                  ACTION_PARCEL, span_of_bytes(parcel)) < 0)

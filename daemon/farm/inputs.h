@@ -1,7 +1,7 @@
 // The files that actions take from this machine: the worker and blobs.
 #pragma once
 
-#include "daemon/farm/reapi/tree.h"
+#include "daemon/farm/reapi/endpoint.h"
 #include "daemon/store/store.h"
 
 // The worker with its dynamic loader and its libraries, so that it runs on a
@@ -9,7 +9,7 @@
 struct tool {
   struct tree tree;
   struct content root;
-  char **command; // Ends in NULL.
+  struct command command;
 };
 
 #define TOOL_FOLDER "tool"

@@ -41,15 +41,24 @@ static bool add_object(struct parcel *parcel, struct store *store,
           add(parcel, store, ENTRY_OBJECT, &parcel->job_key, arena));
 }
 
-GBytes *parcel_pack(struct store *store, const struct digest *job_key,
-                    const struct job_result *result, const struct digest *units,
-                    size_t unit_count) {
+// The Module rung's entries: the trail, and the unit that its meta names.
+static void add_trail(struct parcel *parcel, struct store *store,
+                      const struct digest *shape, struct arena *arena) {
+  if (!add(parcel, store, ENTRY_UNIT, shape, arena))
+    return;
+  struct span meta = parcel->entries.at[parcel->entries.count - 1].meta;
+  struct digest unit;
+  if (meta.size == sizeof unit)
+    add(parcel, store, ENTRY_UNIT, memcpy(&unit, meta.data, meta.size), arena);
+}
+
+GBytes *parcel_pack(struct store *store, const struct job *job,
+                    const struct job_result *result) {
   g_autoptr(arena_t) arena = arena_new();
-  struct parcel parcel = {*job_key, *result};
+  struct parcel parcel = {job->key, *result};
   if (result->outcome == OUTCOME_OK && !add_object(&parcel, store, arena))
     return NULL;
-  for (size_t i = 0; i < unit_count; i++)
-    add(&parcel, store, ENTRY_UNIT, &units[i], arena);
+  add_trail(&parcel, store, &job->shape, arena);
   g_autoptr(GBytes) record = record_encode(&parcel_schema, &parcel);
   return blob_compress(span_of_bytes(record));
 }

@@ -12,9 +12,8 @@
 #define ACTION_PARCEL "parcel"
 
 // Takes the entries from `store`. Returns NULL if the object is missing.
-GBytes *parcel_pack(struct store *store, const struct digest *job_key,
-                    const struct job_result *result, const struct digest *units,
-                    size_t unit_count);
+GBytes *parcel_pack(struct store *store, const struct job *job,
+                    const struct job_result *result);
 
 // Puts the entries into `store`. Returns -1 if the parcel is malformed or is
 // for another job. If the store fails, the result says so.

@@ -31,10 +31,7 @@ static int write_parcel(struct run *run, struct error *err) {
     return error_set(err, "%s", run->result.reason);
   if (run->result.want.blobs.count)
     return error_set(err, "an input is missing or damaged");
-  // The Module rung's entries: the unit, and the trail that leads to it.
-  struct digest units[] = {run->saved_unit, run->job->shape};
-  g_autoptr(GBytes) parcel = parcel_pack(
-      run->store, &run->job->key, &run->result, units, G_N_ELEMENTS(units));
+  g_autoptr(GBytes) parcel = parcel_pack(run->store, run->job, &run->result);
   auto_fd fd = openat(WORKER_STORE_FD, ACTION_PARCEL,
                       O_WRONLY | O_CREAT | O_TRUNC, 0644);
   if (!parcel || fd < 0 || io_write_all(fd, span_of_bytes(parcel)) < 0)

@@ -16,7 +16,6 @@ struct run {
   // A blob that the job has made for itself, such as a slice of its profile.
   struct digest own_blob_id;
   struct span own_blob;
-  struct digest saved_unit; // The key of the unit that the job has stored.
   struct product product;
   LIST(struct file) reads;
   struct job_result result;

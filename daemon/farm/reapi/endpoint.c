@@ -70,24 +70,25 @@ int endpoint_meet(struct endpoint *endpoint, struct trip *trip) {
 }
 
 struct action action_make(const struct endpoint *endpoint, struct arena *arena,
-                          char **arguments, struct tree *inputs,
-                          char **outputs) {
+                          struct command command, struct tree *inputs) {
   Reapi__Platform *platform = endpoint->platform.n_properties
                                   ? (Reapi__Platform *)&endpoint->platform
                                   : NULL;
-  Reapi__Command command = REAPI__COMMAND__INIT;
-  command.arguments = arguments;
-  command.n_arguments = g_strv_length(arguments);
-  command.platform = platform;
+  Reapi__Command message = REAPI__COMMAND__INIT;
+  message.arguments = command.arguments;
+  message.n_arguments = g_strv_length(command.arguments);
+  message.environment_variables = &command.environment;
+  message.n_environment_variables = command.environment != NULL;
+  message.platform = platform;
   if (endpoint->minor_version >= 1) {
-    command.output_paths = outputs;
-    command.n_output_paths = g_strv_length(outputs);
+    message.output_paths = &command.output;
+    message.n_output_paths = 1;
   } else {
-    command.output_files = outputs;
-    command.n_output_files = g_strv_length(outputs);
+    message.output_files = &command.output;
+    message.n_output_files = 1;
   }
   struct content root = tree_finish(inputs, arena);
-  struct content encoded = tree_add_message(inputs, arena, &command);
+  struct content encoded = tree_add_message(inputs, arena, &message);
   Reapi__Action action = REAPI__ACTION__INIT;
   action.command_digest = content_digest(&encoded, arena);
   action.input_root_digest = content_digest(&root, arena);

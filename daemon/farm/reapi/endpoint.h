@@ -23,16 +23,20 @@ void endpoint_fini(struct endpoint *endpoint);
 // Learns what the server can do, unless that is known. Call it before the rest.
 int endpoint_meet(struct endpoint *endpoint, struct trip *trip);
 
+struct command {
+  char **arguments;             // Ends in NULL.
+  Reapi__Property *environment; // One variable, or NULL.
+  char *output;                 // The one file that it makes.
+};
+
 struct action {
   struct content id;
   struct contents contents; // All that the farm needs to run it.
 };
 
-// Takes `inputs`, which is not finished. Both lists end in NULL, and `outputs`
-// is sorted.
+// Takes `inputs`, which is not finished.
 struct action action_make(const struct endpoint *endpoint, struct arena *arena,
-                          char **arguments, struct tree *inputs,
-                          char **outputs);
+                          struct command command, struct tree *inputs);
 
 // A result that these give has exit code 0. On a miss `*result` is NULL.
 int endpoint_look_up(const struct endpoint *endpoint, struct trip *trip,

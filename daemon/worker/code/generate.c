@@ -46,14 +46,14 @@ static void on_finished(void *context, LLVMValueRef function,
   struct job_result *result = &generation->run->result;
   result->code_reused += outcome == REPLAY_REUSED;
   result->code_compiled += outcome != REPLAY_REUSED;
-  if (generation->fragments)
-    crew_advance(generation->crew, function, outcome == REPLAY_COMPILED);
+  crew_advance(generation->crew, function, outcome == REPLAY_COMPILED);
 }
 
 int code_generate(struct run *run, struct bridge *bridge, LLVMModuleRef module,
                   GBytes **object, struct error *err) {
-  // Verification holds replayed code against what LLVM makes unaided.
-  if (run->job->verify && !run->use_cache)
+  // On a farm nothing would be kept, and verification holds replayed code
+  // against what LLVM makes unaided.
+  if (!run_fragments(run))
     return bridge_codegen(bridge, module, object, err);
   run->result.code_obstacle =
       code_module_obstacle(module, run->job, run->arena);

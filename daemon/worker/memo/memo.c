@@ -60,7 +60,7 @@ static GBytes *find_result(struct memo *memo, struct bridge_function *function,
 
 static void keep_result(struct memo *memo, const struct digest *key,
                         struct span body, struct span result) {
-  g_autoptr(GBytes) delta = memo->fragments ? delta_encode(body, result) : NULL;
+  g_autoptr(GBytes) delta = delta_encode(body, result);
   if (delta)
     fragments_put(memo->fragments, key, span_of_bytes(delta));
 }
@@ -72,13 +72,17 @@ static bool reuse(struct memo *memo, struct bridge_function *function,
   struct bridge_description description;
   if (!bridge_function_describe(function, &description))
     return false;
-  struct digest key = first_key(memo, pipeline, &description);
-  g_autoptr(GBytes) found = find_result(memo, function, description.body, &key);
+  struct digest key = {0};
+  g_autoptr(GBytes) found = NULL;
+  if (memo->fragments) {
+    key = first_key(memo, pipeline, &description);
+    found = find_result(memo, function, description.body, &key);
+  }
   struct span result =
       found ? span_of_bytes(found) : bridge_function_record(function);
   if (!result.size)
     return false;
-  if (!found)
+  if (!found && memo->fragments)
     keep_result(memo, &key, description.body, result);
   if (ahead_step(&memo->ahead, found ? 0 : description.instruction_count))
     bridge_function_install(function, result);

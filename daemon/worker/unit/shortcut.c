@@ -44,7 +44,7 @@ void shortcut_leave(struct run *run, const struct unit *unit) {
   g_autoptr(GBytes) encoded = record_encode(&trail_schema, &trail);
   struct error ignored; // Without the trail, the next job imports.
   store_put(run->store, ENTRY_UNIT, &job->shape, span_of_bytes(encoded),
-            span_of(NULL, 0), &ignored);
+            span_of(&unit->key, sizeof unit->key), &ignored);
 }
 
 static bool find_trail(struct run *run, struct trail *trail) {

@@ -23,5 +23,6 @@
 // imported functions that differ from the last job of this shape.
 GBytes *shortcut_take(struct run *run);
 
-// Leaves the trail of a job whose import had nothing to report.
+// Leaves the trail of a job whose import had nothing to report. The entry's
+// meta is the unit's key, so that a farm's parcel can carry the two together.
 void shortcut_leave(struct run *run, const struct unit *unit);

@@ -70,7 +70,6 @@ static void save(struct run *run, const struct digest *key,
                  const struct draft *draft) {
   struct error ignored;
   g_autoptr(GBytes) meta = record_encode(&product_schema, &draft->product);
-  run->saved_unit = *key;
   store_put(run->store, ENTRY_UNIT, key, draft->object, span_of_bytes(meta),
             &ignored);
 }
