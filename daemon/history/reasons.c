@@ -122,7 +122,10 @@ void inquiry_init(struct inquiry *inquiry, struct arena *arena,
                               before,
                               now,
                               g_hash_table_new(g_int64_hash, g_int64_equal),
+                              g_hash_table_new(g_str_hash, g_str_equal),
                               g_hash_table_new(g_str_hash, g_str_equal)};
+  FOR_EACH (file, before->files)
+    g_hash_table_insert(inquiry->earlier_files, (char *)file->name, &file->id);
   FOR_EACH (tag, before->inputs)
     g_hash_table_add(inquiry->earlier_inputs, tag);
   FOR_EACH (module, before->modules)
@@ -139,6 +142,7 @@ void inquiry_init(struct inquiry *inquiry, struct arena *arena,
 void inquiry_fini(struct inquiry *inquiry) {
   g_hash_table_unref(inquiry->earlier_inputs);
   g_hash_table_unref(inquiry->earlier_modules);
+  g_hash_table_unref(inquiry->earlier_files);
 }
 
 bool inquiry_is_new_input(const struct inquiry *inquiry,
@@ -153,12 +157,11 @@ const struct module_state *inquiry_earlier(const struct inquiry *inquiry,
 }
 
 static void name_changed_files(const struct inquiry *inquiry,
+                               const struct job *job,
                                struct job_record *record) {
-  g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
-  FOR_EACH (file, inquiry->before->files)
-    g_hash_table_insert(earlier, (char *)file->name, &file->id);
-  FOR_EACH (file, inquiry->now->files) {
-    const struct digest *id = g_hash_table_lookup(earlier, file->name);
+  FOR_EACH (file, job->files) {
+    const struct digest *id =
+        g_hash_table_lookup(inquiry->earlier_files, file->name);
     if (id && !digest_equal(id, &file->id))
       give(inquiry->arena, record, (struct reason){"file", file->name},
            "reads %s, which changed", file->name);
@@ -251,7 +254,7 @@ void inquiry_explain(const struct inquiry *inquiry, const struct job *job,
     name_changed_inputs(inquiry, job, result, record);
   }
   if (state->result != state->key)
-    name_changed_files(inquiry, record);
+    name_changed_files(inquiry, job, record);
   if (!record->reasons.count)
     give(arena, record, (struct reason){"decisions"}, "%s",
          changed_decision(job, earlier->decisions, state->decisions));

@@ -12,6 +12,7 @@ struct inquiry {
   const struct baseline *now;
   GHashTable *earlier_inputs;
   GHashTable *earlier_modules; // By name.
+  GHashTable *earlier_files;   // Their ids, by name.
   struct job_record common;    // Has the reasons that hold for every job.
   LIST(const char *) new_full_inputs; // Of full LTO; the caller sets them.
 };

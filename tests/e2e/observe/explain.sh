@@ -48,6 +48,13 @@ printf B >data.txt
 link_program program data.o
 expect "an included file" "$(reasons data.c)" "reads data.txt, which changed"
 expect "modules compiled for it" "$(rebuilt)" data.c
+sed 's/data/more/; s/hold/more/' data.c >more.c
+thin_cc more.c
+for text in C D; do
+  printf $text | tee data.txt >more.txt
+  link_program program data.o more.o
+done
+expect "one of two included files" "$(reasons more.c)" "reads more.txt, which changed"
 
 printf 'main:1:1\n 0: 1\n' >samples.txt
 make_program -g -fprofile-sample-use=samples.txt
