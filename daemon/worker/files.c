@@ -14,11 +14,17 @@ struct written {
   int fd;
 };
 
+// LLVM follows a file that includes itself until memory runs out, and does not
+// say how deep it is. So this bounds how often a job reads files that include.
+enum { MOST_INCLUSIONS = 10000 };
+
 static struct run *current;
+static unsigned inclusions;
 static LIST(struct written) written;
 
 void files_route(struct run *run) {
   current = run;
+  inclusions = 0;
 }
 
 void files_collect(struct run *run) {
@@ -74,13 +80,31 @@ static bool resolve(struct run *run, const char *name, struct digest *id) {
   return digest_is_set(id);
 }
 
+// Gives nothing once the limit is reached, which lets the assembler finish.
+static struct span limit_inclusions(struct run *run, const char *name,
+                                    struct span text) {
+  struct span directive = span_of_text(".include");
+  if (g_str_has_prefix(name, JOB_BLOB_PATH) || !text.size ||
+      !memmem(text.data, text.size, directive.data, directive.size) ||
+      ++inclusions <= MOST_INCLUSIONS)
+    return text;
+  if (!run->failed)
+    run_diagnose(run, SEVERITY_ERROR,
+                 arena_printf(run->arena,
+                              "%s: files include others more than %d times; "
+                              "does one include itself?",
+                              name, MOST_INCLUSIONS));
+  return span_of(NULL, 0);
+}
+
 static int open_for_reading(struct run *run, const char *name) {
   struct digest id;
   g_autoptr(GBytes) data = resolve(run, name, &id) ? run_blob(run, &id) : NULL;
   if (!data)
     return fail(ENOENT);
   auto_fd fd = memfd_create("input", MFD_CLOEXEC);
-  if (fd < 0 || io_write_all(fd, span_of_bytes(data)) < 0 ||
+  if (fd < 0 ||
+      io_write_all(fd, limit_inclusions(run, name, span_of_bytes(data))) < 0 ||
       lseek(fd, 0, SEEK_SET) < 0)
     return -1;
   return g_steal_fd(&fd);
