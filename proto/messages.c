@@ -23,7 +23,8 @@ SCHEMA(progress, FIELD(progress, done), FIELD(progress, total),
        FIELD(progress, running), FIELD(progress, wanted),
        FIELD(progress, remaining_ms));
 SCHEMA(diagnostic, FIELD(diagnostic, severity), FIELD(diagnostic, text));
-SCHEMA(output, FIELD(output, name), FIELD(output, lz4));
+SCHEMA(output, FIELD(output, name), FIELD(output, lz4), FIELD(output, path),
+       FIELD(output, offset), FIELD(output, size), FIELD(output, id));
 static SCHEMA(object, FIELD(object, task), FIELD(object, path),
               FIELD(object, size), FIELD(object, lz4));
 SCHEMA(done, FIELD(done, outcome), FIELD(done, reason),

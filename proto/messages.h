@@ -136,6 +136,12 @@ struct diagnostic {
 struct output {
   const char *name;
   struct span lz4;
+  // Instead of that, a local daemon may say where in its store the contents
+  // are. They stay there until the connection closes.
+  const char *path;
+  uint64_t offset;
+  uint64_t size;
+  struct digest id;
 };
 
 // An object for the linker. A local daemon gives a path that stays valid until

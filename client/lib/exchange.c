@@ -3,6 +3,7 @@
 
 #include "client/lib/jobserver.h"
 #include "proto/base/io.h"
+#include "proto/output.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -112,7 +113,9 @@ static int on_diagnostic(struct exchange *exchange,
 }
 
 static int on_output(struct exchange *exchange, const struct output *output) {
-  g_autoptr(GBytes) data = blob_decompress(output->lz4, &exchange->err);
+  if (output_renew(output))
+    return 0;
+  g_autoptr(GBytes) data = output_read(output, &exchange->err);
   if (!data)
     return DAEMON_FAILED;
   return io_write_file(output->name, span_of_bytes(data), &exchange->err) < 0

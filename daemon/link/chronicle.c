@@ -37,9 +37,9 @@ static void count_item(struct link_record *record, const struct item *item) {
   struct counters *counters = &record->counters;
   const struct job_result *result = &item->result;
   uint64_t usual_us = item->estimate.time_us;
-  record->text.total += item->product.text.total;
-  record->text.hot += item->product.text.hot;
-  record->text.cold += item->product.text.cold;
+  record->text.total += item->receipt.text.total;
+  record->text.hot += item->receipt.text.hot;
+  record->text.cold += item->receipt.text.cold;
   if (counters->link_hits) {
     record->saved.link_us += usual_us;
     return;
@@ -142,7 +142,7 @@ static void add_job(struct chronicle *chronicle, const struct inquiry *inquiry,
   const struct job_result *result = &item->result;
   struct job_record job = describe_job(link, result, &item->trace);
   job.module = item->planned.name;
-  job.object_bytes = item->size;
+  job.object_bytes = item->receipt.object_bytes;
   if (item->planned.input < link->request.inputs.count)
     job.input = link->request.inputs.at[item->planned.input].name;
   state->decisions = baseline_decisions(item->job);

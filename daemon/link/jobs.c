@@ -52,21 +52,6 @@ static void dispatch(struct errand *errand) {
   offload_submit(link->offload, job, errand->cost, on_job_done, errand);
 }
 
-static void submit(void *context) {
-  struct errand *errand = context;
-  struct link *link = errand->link;
-  struct job *job = errand->job;
-  job->files.count = 0;
-  FOR_EACH (name, errand->names)
-    list_push(link->arena, job->files, *supply_file(link, *name));
-  job->verify = link->settings.of[SETTING_VERIFY].number;
-  if (errand->runs++ == MAX_RUNS)
-    link_fail(link, OUTCOME_FAILED, "a job still lacks files after %d runs",
-              MAX_RUNS);
-  else
-    dispatch(errand);
-}
-
 // The user's name for the input that a job was reading or making.
 static const char *culprit(const struct errand *errand, uint32_t module) {
   const struct link_request *request = &errand->link->request;
@@ -81,6 +66,23 @@ static const char *culprit(const struct errand *errand, uint32_t module) {
   return errand->input < request->inputs.count
              ? request->inputs.at[errand->input].name
              : request->output;
+}
+
+static void submit(void *context) {
+  struct errand *errand = context;
+  struct link *link = errand->link;
+  struct job *job = errand->job;
+  job->files.count = 0;
+  FOR_EACH (name, errand->names)
+    list_push(link->arena, job->files, *supply_file(link, *name));
+  job->verify = link->settings.of[SETTING_VERIFY].number;
+  if (errand->runs++ == MAX_RUNS)
+    link_fail(
+        link, OUTCOME_FAILED,
+        "%s: included files nest too deeply, or keep vanishing from the cache",
+        culprit(errand, NO_INPUT));
+  else
+    dispatch(errand);
 }
 
 // LLVM does not say which of the modules that it was merging is damaged. So
@@ -121,7 +123,8 @@ static void on_failure(struct errand *errand, const struct job_result *result,
     submit(errand);
     return;
   }
-  link_send_diagnostics(link, &result->product);
+  link_send_diagnostics(link, result->product.diagnostics.at,
+                        result->product.diagnostics.count);
   if (errand->first_failure && trace->module == NO_INPUT)
     fail(link, result->outcome, errand->first_failure, errand->first_crashed);
   else

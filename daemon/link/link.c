@@ -6,8 +6,6 @@
 
 static void link_clear(void *data) {
   struct link *link = data;
-  FOR_EACH (key, link->pins)
-    keeper_unpin(link->services->keeper, key);
   supply_fini(&link->supply);
   arena_free(link->arena);
 }
@@ -43,6 +41,8 @@ void link_background(struct link *link, background_fn *work,
 }
 
 void link_pin(struct link *link, const struct digest *key) {
+  if (link->finished)
+    return;
   keeper_pin(link->services->keeper, key);
   list_push(link->arena, link->pins, *key);
 }
@@ -88,17 +88,25 @@ static bool shards_are_sound(const struct link_request *request) {
   return true;
 }
 
+// Leaves the request empty on failure, as the history still describes it.
+static int decode_request(struct link *link, struct span body,
+                          struct error *err) {
+  struct link_request request = {.output = "", .directory = ""};
+  link->request = request;
+  list_alloc(link->arena, request.inputs, link->is_scan);
+  int rc = link->is_scan ? record_decode(&input_schema, body, link->arena,
+                                         request.inputs.at, err)
+                         : record_decode(&link_request_schema, body,
+                                         link->arena, &request, err);
+  if (rc == 0)
+    link->request = request;
+  return rc;
+}
+
 static int read_request(struct link *link, const struct frame *frame,
                         struct error *err) {
-  struct link_request *request = &link->request;
-  struct span body = arena_copy(link->arena, frame->body);
-  if (link->is_scan) {
-    list_alloc(link->arena, request->inputs, 1);
-    request->output = request->directory = "";
-    return record_decode(&input_schema, body, link->arena, request->inputs.at,
-                         err);
-  }
-  if (record_decode(&link_request_schema, body, link->arena, request, err) < 0)
+  const struct link_request *request = &link->request;
+  if (decode_request(link, arena_copy(link->arena, frame->body), err) < 0)
     return -1;
   if (request->inputs.count > LIMIT_INPUTS)
     return error_set(err, "%s: a link may have %zu bitcode files at most",
@@ -168,5 +176,7 @@ int link_receive(struct link *link, const struct frame *frame,
 void link_release(struct link *link) {
   link_end(link, NULL);
   link->client = NULL;
+  FOR_EACH (key, link->pins)
+    keeper_unpin(link->services->keeper, key);
   link_unref(link);
 }

@@ -3,6 +3,7 @@
 //   link.c       reads the request, and ends the link
 //   steps.c      the steps: Link rung, plan, objects, reply
 //   objects.c    gets each object from the store or from a job
+//   receipt.c    sums up an object's entry
 //   jobs.c       runs a job for the link, and reports its failure
 //   supply.c     fetches blobs and files from the client
 //   reply.c      sends diagnostics, files and the outcome
@@ -14,6 +15,7 @@
 
 #include "daemon/farm/offload/offload.h"
 #include "daemon/history/ledger.h"
+#include "daemon/link/receipt.h"
 #include "daemon/loop/serial.h"
 #include "daemon/sched/sched.h"
 #include "daemon/store/keeper.h"
@@ -45,8 +47,7 @@ struct item {
   const struct job *job; // If it has run.
   struct cost estimate;
   // Once it is ready:
-  uint64_t size;
-  struct product product;
+  struct receipt receipt;
   struct job_result result; // Of the last job, or only a rung.
   struct job_trace trace;
 };
@@ -55,7 +56,8 @@ struct supply {
   GHashTable *blobs; // Asked for, and not yet received.
   GHashTable *names; // Asked for. The value is the file once it is known.
   LIST(struct file) files;
-  size_t outstanding;
+  size_t outstanding; // Blobs and names that are not ready yet.
+  size_t storing;     // Blobs that have come, but are not in the store yet.
   GQueue waiters;
 };
 
@@ -116,7 +118,8 @@ void link_background(struct link *link, background_fn *work,
 void link_pin(struct link *link, const struct digest *key);
 void link_send(struct link *link, uint32_t type, const struct schema *schema,
                const void *record);
-void link_send_diagnostics(struct link *link, const struct product *product);
+void link_send_diagnostics(struct link *link,
+                           const struct diagnostic *diagnostics, size_t count);
 void link_fail(struct link *link, enum outcome outcome, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 

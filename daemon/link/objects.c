@@ -12,8 +12,7 @@ struct lookup {
   size_t count;
   struct {
     struct item *item;
-    GBytes *meta; // NULL for a miss.
-    uint64_t size;
+    GBytes *receipt; // NULL for a miss.
   } of[];
 };
 
@@ -65,28 +64,28 @@ static void on_reads_known(void *context) {
   struct item *item = context;
   struct link *link = item->link;
   LIST(struct file) reads = {0};
-  FOR_EACH (name, item->product.reads)
+  FOR_EACH (name, item->receipt.reads)
     list_push(link->arena, reads, *supply_file(link, *name));
   item->key = job_key_with_reads(&item->key, reads.at, reads.count);
   look_up(link, &item, 1);
 }
 
-static void on_looked_up_one(struct item *item, GBytes *meta, uint64_t size) {
+static void on_looked_up_one(struct item *item, GBytes *receipt) {
   struct link *link = item->link;
   struct error ignored;
   bool must_run = link->settings.of[SETTING_VERIFY].number && !item->runs &&
                   item->planned.job.size;
-  if (!meta || must_run ||
-      record_decode(&product_schema, arena_take(link->arena, g_bytes_ref(meta)),
-                    link->arena, &item->product, &ignored) < 0) {
+  if (!receipt || must_run ||
+      record_decode(&receipt_schema,
+                    arena_take(link->arena, g_bytes_ref(receipt)), link->arena,
+                    &item->receipt, &ignored) < 0) {
     make(item);
-  } else if (item->product.reads.count) {
+  } else if (item->receipt.reads.count) {
     struct want want = {
-        .names = {item->product.reads.at, item->product.reads.count}};
+        .names = {item->receipt.reads.at, item->receipt.reads.count}};
     supply_fetch(link, &want, on_reads_known, item);
   } else {
     item->ready = true;
-    item->size = size;
     settle(link);
   }
 }
@@ -94,16 +93,16 @@ static void on_looked_up_one(struct item *item, GBytes *meta, uint64_t size) {
 static void check_entries(void *context) {
   struct lookup *lookup = context;
   for (size_t i = 0; i < lookup->count; i++)
-    keeper_check(lookup->link->services->keeper, &lookup->of[i].item->key,
-                 &lookup->of[i].size, &lookup->of[i].meta);
+    lookup->of[i].receipt = keeper_check(lookup->link->services->keeper,
+                                         &lookup->of[i].item->key, receipt_of);
 }
 
 static void on_looked_up(void *context) {
   g_autofree struct lookup *lookup = context;
   for (size_t i = 0; i < lookup->count; i++) {
-    g_autoptr(GBytes) meta = lookup->of[i].meta;
+    g_autoptr(GBytes) receipt = lookup->of[i].receipt;
     if (!lookup->link->finished)
-      on_looked_up_one(lookup->of[i].item, meta, lookup->of[i].size);
+      on_looked_up_one(lookup->of[i].item, receipt);
   }
 }
 

@@ -55,6 +55,8 @@ void link_send_progress(struct link *link, bool always) {
   if (!always && now.running == link->progress.running &&
       now.wanted == link->progress.wanted)
     return;
-  link->progress = link_progress(link);
+  // An estimate looks at every item, which is too much work for each job.
+  now.remaining_ms = link->progress.remaining_ms;
+  link->progress = always ? link_progress(link) : now;
   link_send(link, MESSAGE_PROGRESS, &progress_schema, &link->progress);
 }

@@ -20,20 +20,12 @@ static const char *with_file_names(struct link *link, const char *text) {
   return arena_text(link->arena, span_of(named->str, named->len));
 }
 
-void link_send_diagnostics(struct link *link, const struct product *product) {
-  FOR_EACH (each, product->diagnostics)
+void link_send_diagnostics(struct link *link,
+                           const struct diagnostic *diagnostics, size_t count) {
+  for (size_t i = 0; i < count; i++)
     link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
-              &(struct diagnostic){each->severity,
-                                   with_file_names(link, each->text)});
-}
-
-static void send_product(struct link *link, const struct product *product) {
-  link_send_diagnostics(link, product);
-  FOR_EACH (each, product->outputs) {
-    g_autoptr(GBytes) lz4 = blob_compress(each->data);
-    link_send(link, MESSAGE_OUTPUT, &output_schema,
-              &(struct output){each->name, span_of_bytes(lz4)});
-  }
+              &(struct diagnostic){diagnostics[i].severity,
+                                   with_file_names(link, diagnostics[i].text)});
 }
 
 static void finish(struct link *link, const struct done *done) {
@@ -50,21 +42,63 @@ void link_fail(struct link *link, enum outcome outcome, const char *format,
   finish(link, &(struct done){outcome, with_file_names(link, reason)});
 }
 
-void reply_with_objects(struct link *link) {
-  const char *place = link->services->store.place.path;
-  struct done done = {OUTCOME_OK};
-  send_product(link, &link->plan_product);
-  FOR_EACH (each, link->items) {
-    const struct item *item = *each;
-    struct entry_name name = store_name(ENTRY_OBJECT, &item->key);
-    send_product(link, &item->product);
-    list_push(
-        link->arena, done.objects,
-        (struct object){item->planned.task,
-                        arena_printf(link->arena, "%s/%s", place, name.text),
-                        item->size});
+static struct object send_item(struct link *link, const struct item *item) {
+  const struct receipt *receipt = &item->receipt;
+  const char *path =
+      arena_printf(link->arena, "%s/%s", link->services->store.place.path,
+                   store_name(ENTRY_OBJECT, &item->key).text);
+  link_send_diagnostics(link, receipt->diagnostics.at,
+                        receipt->diagnostics.count);
+  FOR_EACH (output, receipt->outputs) {
+    output->path = path;
+    link_send(link, MESSAGE_OUTPUT, &output_schema, output);
   }
+  return (struct object){item->planned.task, path, receipt->object_bytes};
+}
+
+static void send_objects(struct link *link) {
+  struct done done = {OUTCOME_OK};
+  list_alloc(link->arena, done.objects, link->items.count);
+  for (size_t i = 0; i < link->items.count; i++)
+    done.objects.at[i] = send_item(link, link->items.at[i]);
   finish(link, &done);
+}
+
+// The files that the plan wrote are in no object's entry.
+struct packing {
+  struct link *link;
+  struct arena *arena;
+  LIST(struct output) outputs;
+};
+
+static void pack_plan_outputs(void *context) {
+  struct packing *packing = context;
+  struct arena *arena = packing->arena;
+  FOR_EACH (each, packing->link->plan_product.outputs)
+    list_push(arena, packing->outputs,
+              (struct output){each->name,
+                              arena_take(arena, blob_compress(each->data))});
+}
+
+static void on_packed(void *context) {
+  g_autofree struct packing *packing = context;
+  FOR_EACH (output, packing->outputs)
+    link_send(packing->link, MESSAGE_OUTPUT, &output_schema, output);
+  arena_free(packing->arena);
+  send_objects(packing->link);
+}
+
+void reply_with_objects(struct link *link) {
+  const struct product *product = &link->plan_product;
+  link_send_diagnostics(link, product->diagnostics.at,
+                        product->diagnostics.count);
+  if (!product->outputs.count) {
+    send_objects(link);
+    return;
+  }
+  struct packing packing = {link, arena_new()};
+  link_background(link, pack_plan_outputs, on_packed,
+                  g_memdup2(&packing, sizeof packing));
 }
 
 struct symbols_reading {

@@ -13,19 +13,32 @@ static bool plan_read_files(const struct link *link) {
   return !digest_equal(&link->plan_result.key, &link->plan_job.key);
 }
 
-static void store_plan(void *context) {
-  struct link *link = context;
-  g_autoptr(arena_t) arena = arena_new();
-  struct plan plan = {0};
-  FOR_EACH (planned, link->plan_result.plan.objects) {
-    list_push(arena, plan.objects, *planned);
-    plan.objects.at[plan.objects.count - 1].job.size = 0;
-  }
-  g_autoptr(GBytes) payload = record_encode(&plan_schema, &plan);
-  g_autoptr(GBytes) meta = record_encode(&product_schema, &link->plan_product);
+// A copy for the background, as the link may plan again meanwhile.
+struct plan_copy {
+  struct link *link;
+  struct plan plan;
+  struct product product;
+};
+
+static void write_link_rung(void *context) {
+  const struct plan_copy *copy = context;
+  g_autoptr(GBytes) payload = record_encode(&plan_schema, &copy->plan);
+  g_autoptr(GBytes) meta = record_encode(&product_schema, &copy->product);
   struct error ignored; // The next link plans again.
-  store_put(&link->services->store, ENTRY_LINK, &link->plan_job.key,
+  store_put(&copy->link->services->store, ENTRY_LINK, &copy->link->plan_job.key,
             span_of_bytes(payload), span_of_bytes(meta), &ignored);
+}
+
+static void store_plan(struct link *link) {
+  const struct plan *plan = &link->plan_result.plan;
+  struct plan_copy *copy = arena_alloc(link->arena, 1, sizeof *copy);
+  *copy = (struct plan_copy){link, .product = link->plan_product};
+  list_alloc(link->arena, copy->plan.objects, plan->objects.count);
+  for (size_t i = 0; i < plan->objects.count; i++) {
+    copy->plan.objects.at[i] = plan->objects.at[i];
+    copy->plan.objects.at[i].job.size = 0;
+  }
+  link_background(link, write_link_rung, NULL, copy);
 }
 
 static bool same_objects(const struct plan *a, const struct plan *b) {
@@ -50,7 +63,7 @@ static void on_planned(void *context, const struct job_result *result,
     return;
   }
   if (link->plans == 1 && may_use_link_rung(link) && !plan_read_files(link))
-    link_background(link, store_plan, NULL, link);
+    store_plan(link);
   objects_get(link, &link->plan_result.plan, RUNG_BACKEND);
 }
 

@@ -3,6 +3,10 @@
 
 #include "proto/base/limits.h"
 
+// A client that is quicker than the disk waits once this many blobs are in
+// memory.
+enum { MOST_STORING = 16 };
+
 struct waiter {
   background_fn *then;
   void *context;
@@ -86,22 +90,33 @@ static const char *name_of(const struct link *link, const struct digest *id) {
   return "an input";
 }
 
+static enum outcome keep_blob(struct store *store, const struct digest *id,
+                              struct span lz4, struct error *err) {
+  auto_entry entry = {0};
+  if (store_get(store, ENTRY_BLOB, id, &entry))
+    return OUTCOME_OK; // Links that start together send the same inputs.
+  g_autoptr(GBytes) data = blob_decompress(lz4, err);
+  if (!data)
+    return OUTCOME_FAILED;
+  if (!digest_matches(id, span_of_bytes(data))) {
+    error_format(err, false, "it changed during the link");
+    return OUTCOME_FAILED;
+  }
+  return store_put(store, ENTRY_BLOB, id, span_of_bytes(data), span_of(NULL, 0),
+                   err) < 0
+             ? OUTCOME_UNAVAILABLE
+             : OUTCOME_OK;
+}
+
 static void store_upload(void *context) {
   struct upload *upload = context;
-  g_autoptr(GBytes) data =
-      blob_decompress(span_of_bytes(upload->lz4), &upload->err);
-  upload->outcome = OUTCOME_FAILED;
-  if (!data)
-    return;
-  if (!digest_matches(&upload->id, span_of_bytes(data))) {
-    error_format(&upload->err, false, "it changed during the link");
-    return;
-  }
-  upload->outcome =
-      store_put(&upload->link->services->store, ENTRY_BLOB, &upload->id,
-                span_of_bytes(data), span_of(NULL, 0), &upload->err) < 0
-          ? OUTCOME_UNAVAILABLE
-          : OUTCOME_OK;
+  upload->outcome = keep_blob(&upload->link->services->store, &upload->id,
+                              span_of_bytes(upload->lz4), &upload->err);
+}
+
+static void pace_client(const struct link *link) {
+  if (link->client)
+    channel_set_paused(link->client, link->supply.storing >= MOST_STORING);
 }
 
 static void on_stored(void *context) {
@@ -111,6 +126,8 @@ static void on_stored(void *context) {
   if (upload->outcome != OUTCOME_OK)
     link_fail(link, upload->outcome, "%s: %s", name_of(link, &upload->id),
               upload->err.text);
+  link->supply.storing--;
+  pace_client(link);
   link->supply.outstanding--;
   wake_waiters(link);
 }
@@ -127,6 +144,8 @@ static int receive_blob(struct link *link, struct span body,
   upload->id = blob.id;
   upload->lz4 = g_bytes_new(blob.lz4.data, blob.lz4.size);
   link_background(link, store_upload, on_stored, upload);
+  link->supply.storing++;
+  pace_client(link);
   return 0;
 }
 

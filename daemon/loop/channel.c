@@ -97,6 +97,15 @@ void channel_set_limit(struct channel *channel, size_t limit_bytes) {
   channel->limit_bytes = limit_bytes;
 }
 
+void channel_set_paused(struct channel *channel, bool paused) {
+  // libuv ignores both calls on a stream that is closing or in that state.
+  uv_stream_t *stream = (uv_stream_t *)&channel->pipe;
+  if (paused)
+    uv_read_stop(stream);
+  else
+    uv_read_start(stream, on_allocate, on_read);
+}
+
 static void on_written(uv_write_t *request, int status) {
   struct write *write = request->data;
   // If the other end has gone, reading finds that out after its last words.

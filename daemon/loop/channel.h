@@ -19,6 +19,10 @@ struct channel *channel_open(uv_loop_t *loop, int fd, size_t limit_bytes,
                              const struct channel_events *events, void *owner);
 void channel_set_limit(struct channel *channel, size_t limit_bytes);
 
+// A paused channel reads nothing more, not even that the other end has closed.
+// It still delivers the frames that it has read.
+void channel_set_paused(struct channel *channel, bool paused);
+
 void channel_send(struct channel *channel, uint32_t type,
                   const struct schema *schema, const void *record);
 

@@ -20,7 +20,8 @@ static void on_worked(void *context) {
   if (piece->queue->length)
     background(piece->loop, on_work, on_worked,
                g_queue_peek_head(piece->queue));
-  piece->then(piece->context);
+  if (piece->then)
+    piece->then(piece->context);
 }
 
 void serial_push(uv_loop_t *loop, GQueue *queue, background_fn *work,

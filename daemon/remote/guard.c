@@ -3,6 +3,7 @@
 #include "proto/base/io.h"
 #include "proto/base/limits.h"
 #include "proto/base/settings.h"
+#include "proto/output.h"
 
 // Anyone can make two files with one fingerprint, and so could plant a result
 // for another client's module.
@@ -110,15 +111,33 @@ static int attach_objects(struct done *done, struct arena *arena,
   return 0;
 }
 
+static GBytes *with_objects(const struct frame *frame, struct error *err) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct done *done = decode(&done_schema, frame, arena, err);
+  if (!done || attach_objects(done, arena, err) < 0)
+    return NULL;
+  return frame_encode(MESSAGE_DONE, &done_schema, done);
+}
+
+static GBytes *with_contents(const struct frame *frame, struct error *err) {
+  g_autoptr(arena_t) arena = arena_new();
+  const struct output *output = decode(&output_schema, frame, arena, err);
+  g_autoptr(GBytes) data = output ? output_read(output, err) : NULL;
+  if (!data)
+    return NULL;
+  g_autoptr(GBytes) lz4 = blob_compress(span_of_bytes(data));
+  return frame_encode(MESSAGE_OUTPUT, &output_schema,
+                      &(struct output){output->name, span_of_bytes(lz4)});
+}
+
 GBytes *guard_reply(const struct frame *frame) {
-  if (frame->type != MESSAGE_DONE)
+  if (frame->type != MESSAGE_DONE && frame->type != MESSAGE_OUTPUT)
     return g_bytes_new(frame->body.data - FRAME_HEADER_BYTES,
                        frame->body.size + FRAME_HEADER_BYTES);
-  g_autoptr(arena_t) arena = arena_new();
   struct error err;
-  struct done *done = decode(&done_schema, frame, arena, &err);
-  struct done failure = {OUTCOME_UNAVAILABLE, err.text};
-  if (!done || attach_objects(done, arena, &err) < 0)
-    done = &failure;
-  return frame_encode(MESSAGE_DONE, &done_schema, done);
+  GBytes *reply = frame->type == MESSAGE_DONE ? with_objects(frame, &err)
+                                              : with_contents(frame, &err);
+  return reply
+             ?: frame_encode(MESSAGE_DONE, &done_schema,
+                             &(struct done){OUTCOME_UNAVAILABLE, err.text});
 }

@@ -90,8 +90,8 @@ void query_answer(struct server *server, struct channel *const *client,
   case QUERY_CACHE_VERIFY:
   case QUERY_CACHE_PRUNE:
   case QUERY_CACHE_CLEAR:
-    background(services->loop, sweep, on_ready,
-               g_memdup2(&pending, sizeof pending));
+    serial_push(services->loop, &server->sweeps, sweep, on_ready,
+                g_memdup2(&pending, sizeof pending));
     return;
   default:
     channel_send(

@@ -67,28 +67,15 @@ void server_stop(struct server *server) {
     conn_stop(each->data);
 }
 
-static void settle(struct server *server);
-
-static void settle_store(void *context) {
-  keeper_settle(((struct server *)context)->services.keeper);
-}
-
-static void on_settled(void *context) {
-  struct server *server = context;
-  server->settling = false;
-  if (server->settle_again)
-    settle(server);
-}
-
-static void settle(struct server *server) {
-  server->settle_again = server->settling;
-  if (!server->settling)
-    background(server->services.loop, settle_store, on_settled, server);
-  server->settling = true;
+static void settle_store(void *keeper) {
+  keeper_settle(keeper);
 }
 
 void server_on_conn_closed(struct server *server) {
-  settle(server);
+  // A sweep that has yet to start will see all that this one would.
+  if (server->sweeps.length < 2)
+    serial_push(server->services.loop, &server->sweeps, settle_store, NULL,
+                server->services.keeper);
   close_if_done(server);
 }
 

@@ -19,8 +19,7 @@ struct server {
   uv_timer_t tick;
   uv_signal_t signals[3];
   GQueue conns;
-  bool settling; // The store's size is being checked.
-  bool settle_again;
+  GQueue sweeps; // For serial_push, so that they hold one thread at most.
   bool closed;
 };
 

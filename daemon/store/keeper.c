@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,8 +11,8 @@
 #define UNKNOWN UINT64_MAX
 
 enum {
-  KNOWN_LIMIT = 200000,   // Entries whose last use and soundness we remember.
-  KNOWN_META_BYTES = 512, // A larger meta is read again instead.
+  KNOWN_LIMIT = 200000,    // Entries whose last use and soundness we remember.
+  KNOWN_GIST_BYTES = 1024, // An entry with a larger one is read each time.
   // File times are coarse, so a change this soon after another may not show.
   SETTLED_US = 20000,
   ABANDONED_S = 3600, // A staged file this old has lost its writer.
@@ -24,8 +23,7 @@ struct known {
   uint32_t pins;
   int64_t used_us;
   // Set once the file with these properties was found sound.
-  GBytes *meta;
-  uint64_t payload_size;
+  GBytes *gist;
   ino_t inode;
   off_t size;
   int64_t changed_us;
@@ -34,16 +32,17 @@ struct known {
 struct keeper {
   struct store *store;
   uint64_t limit_bytes;
-  GMutex lock; // For `known`. Eviction holds it from checking to removing.
+  uint64_t usage_bytes;
+  GMutex lock; // For all that follows. It is never held while the disk works.
   GHashTable *known;
   guint pinned;
-  GMutex sweep_lock; // For `usage_bytes`, and one sweep at a time.
-  uint64_t usage_bytes;
+  const struct digest *evicting; // The key whose file is being removed, if any.
+  GCond evicted;
 };
 
 static void known_free(void *data) {
   struct known *known = data;
-  g_bytes_unref(known->meta);
+  g_bytes_unref(known->gist);
   g_free(known);
 }
 
@@ -69,6 +68,9 @@ static gboolean is_unpinned(void *known, void *value, void *context) {
 
 void keeper_pin(struct keeper *keeper, const struct digest *key) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+  // The caller must not find a file that is about to go.
+  while (keeper->evicting && digest_equal(keeper->evicting, key))
+    g_cond_wait(&keeper->evicted, &keeper->lock);
   struct known *known = g_hash_table_lookup(keeper->known, key);
   if (!known) {
     if (g_hash_table_size(keeper->known) - keeper->pinned >= KNOWN_LIMIT)
@@ -91,57 +93,52 @@ static int64_t microseconds(struct timespec time) {
   return (time.tv_sec * G_USEC_PER_SEC) + (time.tv_nsec / 1000);
 }
 
-static bool recall(struct keeper *keeper, const struct digest *key,
-                   const struct stat *file, uint64_t *payload_size,
-                   GBytes **meta) {
+static GBytes *recall(struct keeper *keeper, const struct digest *key,
+                      const struct stat *file) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
   const struct known *known = g_hash_table_lookup(keeper->known, key);
-  if (!known || !known->meta || known->inode != file->st_ino ||
+  if (!known || !known->gist || known->inode != file->st_ino ||
       known->size != file->st_size ||
       known->changed_us != microseconds(file->st_ctim))
-    return false;
-  *payload_size = known->payload_size;
-  *meta = g_bytes_ref(known->meta);
-  return true;
+    return NULL;
+  return g_bytes_ref(known->gist);
 }
 
 static void remember(struct keeper *keeper, const struct digest *key,
-                     const struct stat *file, const struct entry *entry) {
+                     const struct stat *file, GBytes *gist) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
   struct known *known = g_hash_table_lookup(keeper->known, key);
-  if (!known || g_bytes_get_size(entry->meta) > KNOWN_META_BYTES)
+  if (!known || g_bytes_get_size(gist) > KNOWN_GIST_BYTES)
     return;
-  g_bytes_unref(known->meta);
-  known->meta = g_bytes_ref(entry->meta);
-  known->payload_size = g_bytes_get_size(entry->payload);
+  g_bytes_unref(known->gist);
+  known->gist = g_bytes_ref(gist);
   known->inode = file->st_ino;
   known->size = file->st_size;
   known->changed_us = microseconds(file->st_ctim);
 }
 
-bool keeper_check(struct keeper *keeper, const struct digest *key,
-                  uint64_t *payload_size, GBytes **meta) {
+GBytes *keeper_check(struct keeper *keeper, const struct digest *key,
+                     gist_fn *gist_of) {
   struct entry_name name = store_name(ENTRY_OBJECT, key);
   struct stat file;
   if (fstatat(keeper->store->place.fd, name.text, &file, 0) < 0)
-    return false;
-  if (recall(keeper, key, &file, payload_size, meta))
-    return true;
+    return NULL;
+  GBytes *gist = recall(keeper, key, &file);
+  if (gist)
+    return gist;
   bool settled = g_get_real_time() - microseconds(file.st_ctim) > SETTLED_US;
   auto_entry entry = {0};
-  if (!store_get(keeper->store, ENTRY_OBJECT, key, &entry))
-    return false;
-  if (settled)
-    remember(keeper, key, &file, &entry);
-  *payload_size = g_bytes_get_size(entry.payload);
-  *meta = g_bytes_ref(entry.meta);
-  return true;
+  if (store_get(keeper->store, ENTRY_OBJECT, key, &entry))
+    gist = gist_of(&entry);
+  if (gist && settled)
+    remember(keeper, key, &file, gist);
+  return gist;
 }
 
-// A file that a sweep has found.
+// A file that a sweep has found. There may be millions.
 struct found {
-  const char *path;
-  enum entry_kind kind; // ENTRY_KIND_COUNT if it is no entry.
+  const char *path; // Only if it is no entry.
+  enum entry_kind kind;
   struct digest key;
   uint64_t bytes;
   int64_t used_us;
@@ -150,7 +147,7 @@ struct found {
 struct survey {
   struct keeper *keeper;
   struct arena *arena;
-  LIST(struct found) files;
+  GArray *files; // NULL if they are only counted.
   struct sweep result;
 };
 
@@ -160,6 +157,17 @@ static int64_t last_use(struct keeper *keeper, const struct digest *key) {
   return known ? known->used_us : 0;
 }
 
+static void list_file(struct survey *survey, const char *folder,
+                      const char *name, struct found found) {
+  if (found.kind == ENTRY_KIND_COUNT || !digest_parse(name, &found.key) ||
+      strcmp(name, digest_hex(&found.key).text) != 0)
+    found.path = arena_printf(survey->arena, "%s/%s", folder, name);
+  int64_t used_us = last_use(survey->keeper, &found.key);
+  found.used_us = MAX(found.used_us, used_us);
+  g_array_append_val(survey->files, found);
+}
+
+// `kind` is ENTRY_KIND_COUNT for a folder that holds no entries.
 static void survey_folder(struct survey *survey, const char *folder,
                           enum entry_kind kind) {
   int fd = openat(survey->keeper->store->place.fd, folder,
@@ -179,14 +187,11 @@ static void survey_folder(struct survey *survey, const char *folder,
       continue;
     }
     struct found found = {
-        .path = arena_printf(survey->arena, "%s/%s", folder, item->d_name),
         .kind = kind,
-        .bytes = (uint64_t)MAX(file.st_size, file.st_blocks * S_BLKSIZE)};
-    if (!digest_parse(item->d_name, &found.key))
-      found.kind = ENTRY_KIND_COUNT;
-    int64_t used_us = last_use(survey->keeper, &found.key);
-    found.used_us = MAX(microseconds(file.st_mtim), used_us);
-    list_push(survey->arena, survey->files, found);
+        .bytes = (uint64_t)MAX(file.st_size, file.st_blocks * S_BLKSIZE),
+        .used_us = microseconds(file.st_mtim)};
+    if (survey->files)
+      list_file(survey, folder, item->d_name, found);
     survey->result.entries++;
     survey->result.bytes += found.bytes;
   }
@@ -200,8 +205,7 @@ static void survey_store(struct survey *survey) {
 }
 
 struct sweep keeper_measure(struct keeper *keeper) {
-  g_autoptr(arena_t) arena = arena_new();
-  struct survey survey = {keeper, arena};
+  struct survey survey = {keeper};
   survey_store(&survey);
   return survey.result;
 }
@@ -213,21 +217,37 @@ static void count_removed(struct survey *survey, const struct found *found) {
   survey->result.removed_bytes += found->bytes;
 }
 
+// Fails if the key is pinned.
+static bool begin_eviction(struct keeper *keeper, const struct digest *key) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+  const struct known *known = g_hash_table_lookup(keeper->known, key);
+  keeper->evicting = known && known->pins ? NULL : key;
+  return keeper->evicting;
+}
+
+static void end_eviction(struct keeper *keeper) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+  keeper->evicting = NULL;
+  g_cond_broadcast(&keeper->evicted);
+}
+
 static void evict(struct survey *survey, const struct found *found) {
   struct keeper *keeper = survey->keeper;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  const struct known *known = g_hash_table_lookup(keeper->known, &found->key);
-  if ((!known || !known->pins) &&
-      unlinkat(keeper->store->place.fd, found->path, 0) == 0)
+  if (!begin_eviction(keeper, &found->key))
+    return;
+  struct entry_name name;
+  if (!found->path)
+    name = store_name(found->kind, &found->key);
+  if (unlinkat(keeper->store->place.fd, found->path ?: name.text, 0) == 0)
     count_removed(survey, found);
+  end_eviction(keeper);
 }
 
 static void verify(struct survey *survey, const struct found *found) {
   struct store *store = survey->keeper->store;
   auto_entry entry = {0};
   // Reading an entry removes it if it is damaged.
-  if (found->kind != ENTRY_KIND_COUNT &&
-      !store_get(store, found->kind, &found->key, &entry) &&
+  if (!found->path && !store_get(store, found->kind, &found->key, &entry) &&
       !store_has(store, found->kind, &found->key))
     count_removed(survey, found);
 }
@@ -256,9 +276,10 @@ static uint64_t load_usage(const struct keeper *keeper) {
              : UNKNOWN;
 }
 
-static struct sweep sweep(struct keeper *keeper, enum sweep_kind kind) {
+struct sweep keeper_sweep(struct keeper *keeper, enum sweep_kind kind) {
   g_autoptr(arena_t) arena = arena_new();
-  struct survey survey = {keeper, arena};
+  g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct found));
+  struct survey survey = {keeper, arena, files};
   store_take_written(keeper->store);
   survey_store(&survey);
   survey_folder(&survey, STORE_STAGING, ENTRY_KIND_COUNT);
@@ -266,32 +287,26 @@ static struct sweep sweep(struct keeper *keeper, enum sweep_kind kind) {
   // Going well below the limit keeps sweeps rare.
   uint64_t limit = keeper->limit_bytes;
   uint64_t goal = survey.result.bytes > limit ? limit - (limit / 8) : limit;
-  if (survey.files.count)
-    qsort(survey.files.at, survey.files.count, sizeof(struct found),
-          by_last_use);
-  FOR_EACH (found, survey.files)
+  g_array_sort(files, by_last_use);
+  for (guint i = 0; i < files->len; i++) {
+    const struct found *found = &g_array_index(files, struct found, i);
     if (kind == SWEEP_VERIFY)
       verify(&survey, found);
     else if (kind == SWEEP_CLEAR || survey.result.bytes > goal)
       evict(&survey, found);
+  }
   keeper->usage_bytes = survey.result.bytes;
   save_usage(keeper);
   return survey.result;
 }
 
-struct sweep keeper_sweep(struct keeper *keeper, enum sweep_kind kind) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->sweep_lock);
-  return sweep(keeper, kind);
-}
-
 void keeper_settle(struct keeper *keeper) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->sweep_lock);
   if (keeper->usage_bytes == UNKNOWN)
     keeper->usage_bytes = load_usage(keeper);
   uint64_t written = store_take_written(keeper->store);
   if (keeper->usage_bytes == UNKNOWN ||
       keeper->usage_bytes + written > keeper->limit_bytes) {
-    sweep(keeper, SWEEP_PRUNE);
+    keeper_sweep(keeper, SWEEP_PRUNE);
   } else if (written) {
     keeper->usage_bytes += written;
     save_usage(keeper);

@@ -15,10 +15,15 @@ void keeper_free(struct keeper *keeper);
 void keeper_pin(struct keeper *keeper, const struct digest *key);
 void keeper_unpin(struct keeper *keeper, const struct digest *key);
 
-// Checks an object's entry, and gives its meta, which the caller must unref.
-// The file is read only if it has changed since it was last found sound.
-bool keeper_check(struct keeper *keeper, const struct digest *key,
-                  uint64_t *payload_size, GBytes **meta);
+// Sums up an entry in a few bytes, or gives NULL if it is of no use.
+typedef GBytes *gist_fn(const struct entry *entry);
+
+// Checks an object's entry and gives its gist, or NULL for a miss. Pin the key
+// first. The file is read only if it has changed since it was last found sound.
+GBytes *keeper_check(struct keeper *keeper, const struct digest *key,
+                     gist_fn *gist_of);
+
+// Only one of the following calls may run at a time.
 
 // Accounts for what has been written, and evicts if that passes the limit.
 void keeper_settle(struct keeper *keeper);

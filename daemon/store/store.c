@@ -197,7 +197,7 @@ bool store_get(struct store *store, enum entry_kind kind,
     unlinkat(store->place.fd, name.text, 0);
     return false;
   }
-  entry->meta = g_bytes_new(meta.data, meta.size);
+  entry->meta = g_bytes_new_from_bytes(file, payload.size, meta.size);
   touch(fd);
   return true;
 }
