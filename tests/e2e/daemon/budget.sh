@@ -5,10 +5,7 @@ source "$SOURCE/tests/e2e/support/program.sh"
 
 make_endless
 make_program
-cat >spin.c <<'END'
-void spin(void) { __asm__(".rept 99999\n.rept 99999\n.set n, 1\n.endr\n.endr"); }
-END
-thin_cc spin.c
+make_spin
 start_endless() {
   setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o spin.o -Wl,-u,spin -o endless >log 2>&1 &
   link=$!

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Another user can neither read the store nor talk to the daemon, and a cache
-# that belongs to another user is refused.
+# Another user can neither read the store nor talk to the daemon, and a cache or
+# a daemon that belongs to another user is refused.
 # REQUIRES: root
 # shellcheck source=tests/e2e/support/program.sh
 source "$SOURCE/tests/e2e/support/program.sh"
@@ -30,3 +30,18 @@ expect "mode after a link" "$(stat -c %a "$LTOD_DIR/v1")" 700
 
 as_nobody mkdir -p "$shared/theirs/v1"
 LTOD_DIR=$shared/theirs expect_failure 'belongs to another user' link_program app
+
+# Another user's socket, put there while the door was open.
+ltod stop
+chmod 777 "$LTOD_DIR/v1"
+# shellcheck disable=SC2016
+as_nobody perl -MIO::Socket::UNIX -e 'alarm 60;
+  $s = IO::Socket::UNIX->new(Local => "$ARGV[0].new", Listen => 9) or die;
+  rename "$ARGV[0].new", $ARGV[0] or die;
+  $| = 1;
+  print sysread($c, $b, 8) + 0 while $c = $s->accept' "$LTOD_DIR/v1/socket" >received &
+eventually test -S "$LTOD_DIR/v1/socket"
+expect_failure 'runs as another user' link_program app
+eventually test -s received
+pkill -P $!
+expect_match "bytes sent to another user" "$(<received)" '^0+$'

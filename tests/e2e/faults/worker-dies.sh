@@ -1,25 +1,25 @@
 # shellcheck shell=bash
 # A crash fails its link alone and names the input. A job that is killed, as for
-# memory, runs again.
+# memory, runs again with no other beside it.
 # shellcheck source=tests/e2e/support/program.sh
 source "$SOURCE/tests/e2e/support/program.sh"
 
 make_program
 make_endless
+make_spin
 LTOD_CORES=2 link_program app
-busy_worker() {
-  ltod top --json | jq -er '.jobs[] | select(.module == "endless.c") | .pid'
-}
-has_other_worker() {
-  [[ $(busy_worker) == [0-9]* && $(busy_worker) != "$1" ]]
-}
 
+setsid clang -O2 -flto=thin -fuse-ld=ltod spin.o -shared -o spin &>/dev/null &
+neighbour=$!
+eventually busy_worker spin.c
 ltod_link endless.o -o endless >errors 2>&1 &
-eventually has_other_worker 0
-first=$(busy_worker)
-kill -KILL "$first"
-eventually has_other_worker "$first"
-kill -ABRT "$(busy_worker)"
+eventually busy_worker endless.c
+kill -KILL "$(busy_worker endless.c)"
+eventually status_is queued_jobs 1
+expect "jobs while one waits to be alone" "$(ltod status --json | jq .running_jobs)" 1
+kill -KILL -- -$neighbour
+eventually busy_worker endless.c
+kill -ABRT "$(busy_worker endless.c)"
 wait $! && fail "the link survived a crash"
 expect_match "message" "$(<errors)" 'endless\.o: the worker crashed \(Aborted\)'
 ltod cache clear

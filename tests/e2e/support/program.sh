@@ -33,6 +33,30 @@ END
   thin_cc endless.c
 }
 
+# make_spin: makes spin.o, a second such module. Link it with -Wl,-u,spin.
+make_spin() {
+  sed 's/main/spin/' endless.c >spin.c
+  thin_cc spin.c
+}
+
+# hold_core: starts a daemon with one core, and an endless link that takes it.
+# Other links then wait, with their inputs sent, until free_core.
+hold_core() {
+  make_endless
+  LTOD_CORES=1 setsid clang -O2 -flto=thin -fuse-ld=ltod endless.o -o endless &>/dev/null &
+  core_holder=$!
+  eventually busy_worker endless.c >/dev/null
+}
+
+free_core() {
+  kill -KILL -- -"$core_holder"
+}
+
+# busy_worker MODULE: prints the worker that is compiling that source file.
+busy_worker() {
+  ltod top --json | jq -er --arg name "$1" '.jobs[] | select(.module == $name) | .pid'
+}
+
 # status_is FIELD VALUE: the daemon's status has that value.
 status_is() {
   [[ $(ltod status --json | jq -r ".$1") == "$2" ]]
