@@ -29,6 +29,17 @@ static void on_closed(void *owner) {
   server_on_conn_closed(server);
 }
 
+// An upgrade of the system's math library changes the identity of new workers.
+static bool is_outdated(const struct server *server,
+                        const struct digest *installation) {
+  const struct worker_program *program = &server->services.program;
+  struct digest identity;
+  struct error ignored; // Workers report it when they start.
+  return !digest_equal(installation, &server->installation) ||
+         (job_worker_identity(program->fd, &identity, &ignored) == 0 &&
+          !digest_equal(&identity, &program->identity));
+}
+
 static int greet(struct conn *conn, const struct frame *frame,
                  struct error *err) {
   struct server *server = conn->server;
@@ -40,7 +51,7 @@ static int greet(struct conn *conn, const struct frame *frame,
   struct welcome welcome = {.pid = (uint32_t)uv_os_getpid(),
                             .producer = LTOD_LLVM_VERSION};
   if (digest_is_set(&hello.installation) &&
-      !digest_equal(&hello.installation, &server->installation)) {
+      is_outdated(server, &hello.installation)) {
     welcome.refusal = "the daemon belongs to another installation of ltod";
     welcome.retiring = true;
     server_retire(server);
