@@ -10,7 +10,7 @@
 #define FRAME_START "\033[H\033[J\033[?7l"
 #define FRAME_END "\033[?7h"
 
-enum { QUEUE_ROWS = 10 };
+enum { FARM_ROWS = 20, QUEUE_ROWS = 10 };
 
 static struct amount time_or_dash(uint64_t us) {
   return us ? words_time(us) : (struct amount){"-"};
@@ -29,11 +29,13 @@ static void print_links(const struct overview *overview) {
   }
 }
 
-static void print_jobs(const struct overview *overview) {
+static void print_local_jobs(const struct overview *overview) {
   putchar('\n');
   text_line(stdout, "%11s %11s %11s %7s  %s", "TIME", "EXPECTED", "MEMORY",
             "PID", "JOB");
   FOR_EACH (job, overview->jobs) {
+    if (job->remote)
+      continue;
     text_line(stdout, "%11s %11s %11s %7u  %s, for %s",
               words_time(job->elapsed_us).text,
               time_or_dash(job->expected_us).text,
@@ -45,12 +47,24 @@ static void print_jobs(const struct overview *overview) {
       text_line(stdout, "%11s   in %s", words_time(job->function_us).text,
                 job->function);
   }
-  for (size_t i = 0; i < MIN(overview->queue.count, QUEUE_ROWS); i++) {
-    const struct job_view *job = &overview->queue.at[i];
-    text_line(stdout, "%11s %11s %11s %7s  %s, for %s", "queued",
-              time_or_dash(job->expected_us).text, "", "", job->module,
-              job->output);
-  }
+}
+
+// For a job that has no process here.
+static void print_row(const char *time, const struct job_view *job) {
+  text_line(stdout, "%11s %11s %11s %7s  %s, for %s", time,
+            time_or_dash(job->expected_us).text, "", job->remote ? "farm" : "",
+            job->module, job->output);
+}
+
+static void print_other_jobs(const struct overview *overview) {
+  size_t farm_rows = 0;
+  FOR_EACH (job, overview->jobs)
+    if (job->remote && farm_rows++ < FARM_ROWS)
+      print_row(words_time(job->elapsed_us).text, job);
+  if (farm_rows > FARM_ROWS)
+    text_line(stdout, "%43s  and %zu more", "farm", farm_rows - FARM_ROWS);
+  for (size_t i = 0; i < MIN(overview->queue.count, QUEUE_ROWS); i++)
+    print_row("queued", &overview->queue.at[i]);
 }
 
 static void print_overview(const struct overview *overview) {
@@ -64,7 +78,8 @@ static void print_overview(const struct overview *overview) {
             status->queued_jobs);
   if (overview->links.count) {
     print_links(overview);
-    print_jobs(overview);
+    print_local_jobs(overview);
+    print_other_jobs(overview);
   }
 }
 

@@ -20,6 +20,6 @@ target_include_directories(reapi SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(reapi PUBLIC proto PkgConfig::GRPC)
 
 # gRPC takes long to load, so it is in a program that only farm users start.
-add_executable(ltod-farm main.c errand.c inputs.c)
+add_executable(ltod-farm main.c errand.c inputs.c trails.c)
 target_link_libraries(ltod-farm parcel reapi)
 set_target_properties(ltod-farm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LTOD_PRIVATE})

@@ -1,18 +1,21 @@
 #include "daemon/farm/errand.h"
 
 #include "daemon/farm/parcel.h"
+#include "daemon/farm/trails.h"
 #include "daemon/job/file_table.h"
 
 struct errand {
   struct farm *farm;
   struct trip *trip;
-  enum farm_verb verb;
-  struct farm_reply *reply;
+  const struct farm_request *request;
+  errand_reply_fn *send;
+  struct farm_reply reply;
   // Its table has only the files that the job has asked for, so the action does
   // not depend on what else the link has read.
   struct job job;
   struct files known; // The link's whole table.
   struct action action;
+  struct content parcel; // The one that was last received or sent.
   bool afresh; // An earlier try may have left a bad result in the cache.
 
   struct tree blobs; // While the action is being made.
@@ -27,7 +30,7 @@ static void add_blob(const struct digest *id, void *context) {
     tree_add_file(&errand->blobs, arena,
                   arena_text(arena, span_of_text(name.text)), &content, false);
   else
-    list_push(arena, errand->reply->result.want.blobs, *id);
+    list_push(arena, errand->reply.result.want.blobs, *id);
 }
 
 // Returns false, with wants in the reply, if the store lacks a blob.
@@ -35,9 +38,9 @@ static bool make_action(struct errand *errand) {
   struct farm *farm = errand->farm;
   struct arena *arena = errand->trip->arena;
   errand->blobs = (struct tree){0};
-  errand->reply->result = (struct job_result){OUTCOME_FAILED};
+  errand->reply.result = (struct job_result){OUTCOME_FAILED};
   job_each_blob(&errand->job, add_blob, errand);
-  if (errand->reply->result.want.blobs.count)
+  if (errand->reply.result.want.blobs.count)
     return false;
   struct content blobs = tree_finish(&errand->blobs, arena);
   struct content job = content_of(
@@ -53,20 +56,32 @@ static bool make_action(struct errand *errand) {
 
 static int receive_parcel(struct errand *errand,
                           const Reapi__ActionResult *result) {
+  struct farm *farm = errand->farm;
   struct trip *trip = errand->trip;
-  struct content content;
-  if (result_find_output(trip, result, ACTION_PARCEL, &content) < 0)
+  if (result_find_output(trip, result, ACTION_PARCEL, &errand->parcel) < 0)
     return -1;
   g_autoptr(GBytes) parcel =
-      cas_download(errand->farm->endpoint.cas, trip, &content);
+      cas_download(farm->endpoint.cas, trip, &errand->parcel);
   if (!parcel)
     return -1;
   struct error err;
-  if (parcel_unpack(&errand->farm->store, &errand->job.key,
-                    span_of_bytes(parcel), trip->arena, &errand->reply->result,
-                    &err) < 0)
+  if (parcel_unpack(&farm->store, &errand->job, span_of_bytes(parcel),
+                    trip->arena, &errand->reply.result, &err) < 0)
     return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "%s", err.text);
   return FARM_ANSWERED;
+}
+
+static bool may_follow_trail(const struct errand *errand) {
+  const struct endpoint *endpoint = &errand->farm->endpoint;
+  // Some farms learn a result only by executing its action.
+  return errand->request->seeks_trail &&
+         (!errand->request->must_share || !endpoint->executes ||
+          endpoint->takes_results);
+}
+
+static void on_start(void *context) {
+  const struct errand *errand = context;
+  errand->send(&(struct farm_reply){errand->request->ticket, FARM_STARTED});
 }
 
 // Each of these returns a farm_answer, or -1 if the trip has failed.
@@ -83,42 +98,46 @@ static int look_up(struct errand *errand) {
   if (answer < 0 && (errand->trip->status == GRPC_STATUS_NOT_FOUND ||
                      (endpoint->executes && !trip_found_outage(errand->trip))))
     answer = FARM_MISSED;
-  return answer == FARM_MISSED && !endpoint->executes ? FARM_DECLINED : answer;
+  if (answer != FARM_MISSED)
+    return answer;
+  errand->reply.has_trail =
+      may_follow_trail(errand) &&
+      trail_fetch(errand->farm, errand->trip, &errand->job);
+  return endpoint->executes ? FARM_MISSED : FARM_DECLINED;
 }
 
 static int execute(struct errand *errand) {
   struct endpoint *endpoint = &errand->farm->endpoint;
-  Reapi__ActionResult *result = NULL;
-  bool cached = false;
-  if (endpoint_execute(endpoint, errand->trip, &errand->action, errand->afresh,
-                       &result, &cached) < 0) {
+  struct execution execution = {errand->afresh, on_start, errand};
+  if (endpoint_execute(endpoint, errand->trip, &errand->action, &execution) <
+      0) {
     // Servers report an evicted input in many ways, so suspect it every time.
     cas_doubt(endpoint->cas, &errand->action.contents);
     return -1;
   }
-  errand->reply->executed |= !cached;
-  return receive_parcel(errand, result);
+  errand->reply.executed |= !execution.cached;
+  return receive_parcel(errand, execution.result);
 }
 
 static int publish(struct errand *errand) {
   struct farm *farm = errand->farm;
-  const struct digest *key = &errand->job.key;
-  g_autoptr(GBytes) parcel =
-      farm->endpoint.takes_results
-          ? parcel_pack(&farm->store, &errand->job,
-                        &(struct job_result){.key = *key})
-          : NULL;
-  if (parcel && endpoint_publish(&farm->endpoint, errand->trip, &errand->action,
-                                 ACTION_PARCEL, span_of_bytes(parcel)) < 0)
-    return -1;
-  return FARM_DECLINED;
+  const struct job *job = &errand->job;
+  GBytes *parcel =
+      parcel_pack(&farm->store, job, &(struct job_result){.key = job->key});
+  if (!parcel)
+    return FARM_DECLINED;
+  errand->parcel = content_of(arena_take(errand->trip->arena, parcel));
+  return endpoint_publish(&farm->endpoint, errand->trip, &errand->action,
+                          ACTION_PARCEL, &errand->parcel) < 0
+             ? -1
+             : FARM_PUBLISHED;
 }
 
 // Adds the files that the job has asked for, if the link's table has them.
 static bool supply_files(struct errand *errand) {
   struct job *job = &errand->job;
   size_t had = job->files.count;
-  FOR_EACH (name, errand->reply->result.want.names) {
+  FOR_EACH (name, errand->reply.result.want.names) {
     const struct file *file =
         file_find(errand->known.files.at, errand->known.files.count, *name);
     if (!file)
@@ -133,48 +152,65 @@ static int attempt(struct errand *errand) {
   static int (*const verbs[])(struct errand *) = {[FARM_LOOK_UP] = look_up,
                                                   [FARM_EXECUTE] = execute,
                                                   [FARM_PUBLISH] = publish};
-  if (endpoint_meet(&errand->farm->endpoint, errand->trip) < 0)
+  struct endpoint *endpoint = &errand->farm->endpoint;
+  enum farm_verb verb = errand->request->verb;
+  if (endpoint_meet(endpoint, errand->trip) < 0)
     return -1;
+  if (verb == FARM_PUBLISH && !endpoint->takes_results)
+    return FARM_DECLINED;
   int answer;
   do {
     if (!make_action(errand))
       return FARM_ANSWERED;
-    answer = verbs[errand->verb](errand);
+    answer = verbs[verb](errand);
   } while (answer == FARM_ANSWERED && supply_files(errand));
   // The error in a job is a local worker's to report.
-  const struct job_result *result = &errand->reply->result;
+  const struct job_result *result = &errand->reply.result;
   return answer == FARM_ANSWERED && result->outcome != OUTCOME_OK &&
                  !result->want.names.count
              ? FARM_DECLINED
              : answer;
 }
 
-void errand_run(struct farm *farm, struct trip *trip,
-                const struct farm_request *request, struct farm_reply *reply) {
-  struct errand errand = {farm, trip, request->verb, reply};
-  struct job *job = &errand.job;
-  if (record_decode(&job_schema, request->job, trip->arena, job, &trip->err)) {
-    reply->answer = FARM_DECLINED;
-    return;
-  }
-  errand.known.files.at = job->files.at;
-  errand.known.files.count = job->files.count;
+static enum farm_answer persevere(struct errand *errand) {
+  struct trip *trip = errand->trip;
+  int answer = attempt(errand);
+  errand->afresh = true;
+  for (unsigned failures = 1; answer < 0 && trip_should_retry(trip, failures);
+       failures++)
+    answer = attempt(errand);
+  if (answer >= 0)
+    return answer;
+  errand->reply.reason = trip->err.text;
+  return trip_found_outage(trip) ? FARM_DOWN : FARM_FAILED;
+}
+
+static bool read_job(struct errand *errand) {
+  struct job *job = &errand->job;
+  struct error ignored;
+  if (record_decode(&job_schema, errand->request->job, errand->trip->arena, job,
+                    &ignored) < 0)
+    return false;
+  errand->known.files.at = job->files.at;
+  errand->known.files.count = job->files.count;
   job->files.at = NULL;
   job->files.count = 0;
   job->verify = false;
+  return true;
+}
+
+void errand_run(struct farm *farm, struct trip *trip,
+                const struct farm_request *request, errand_reply_fn *send) {
+  struct errand errand = {farm, trip, request, send, {request->ticket}};
+  struct farm_reply *reply = &errand.reply;
   if (request->verb == FARM_EXECUTE)
     trip_expect(trip, request->expected_ms);
-
-  int answer = attempt(&errand);
-  errand.afresh = true;
-  for (unsigned failures = 1; answer < 0 && trip_should_retry(trip, failures);
-       failures++)
-    answer = attempt(&errand);
-  if (answer < 0) {
-    answer = trip_found_outage(trip) ? FARM_DOWN : FARM_FAILED;
-    reply->reason = trip->err.text;
-  }
-  reply->answer = answer;
+  reply->answer = read_job(&errand) ? persevere(&errand) : FARM_DECLINED;
   reply->sent_bytes = trip->sent_bytes;
   reply->received_bytes = trip->received_bytes;
+  send(reply);
+  if (reply->answer == FARM_PUBLISHED ||
+      (reply->answer == FARM_ANSWERED && reply->executed &&
+       reply->result.outcome == OUTCOME_OK))
+    trail_publish(farm, trip, &errand.job, &errand.parcel);
 }

@@ -2,19 +2,13 @@
 // action's output into store entries.
 #pragma once
 
-#include "daemon/farm/inputs.h"
+#include "daemon/farm/farm.h"
 #include "daemon/farm/messages.h"
-#include "daemon/farm/reapi/endpoint.h"
 
-// What all errands share.
-struct farm {
-  struct store store;
-  struct blob_index blobs;
-  struct tool tool;
-  struct connection *connection;
-  struct endpoint endpoint;
-};
+// Any thread may call it. The reply is borrowed.
+typedef void errand_reply_fn(const struct farm_reply *reply);
 
-// Blocks until it has the answer. What the reply points to is in the trip.
+// Blocks until it has given the final reply, and has done what the link need
+// not wait for.
 void errand_run(struct farm *farm, struct trip *trip,
-                const struct farm_request *request, struct farm_reply *reply);
+                const struct farm_request *request, errand_reply_fn *send);

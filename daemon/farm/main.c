@@ -19,7 +19,6 @@ struct desk {
   GThreadPool *cache_calls;
   GMutex lock; // For the rest.
   GHashTable *by_ticket;
-  GMutex sending;
 };
 
 struct pending {
@@ -27,21 +26,25 @@ struct pending {
   struct farm_request request;
 };
 
+static void send_reply(const struct farm_reply *reply) {
+  static GMutex sending;
+  struct error ignored; // The daemon has gone, and the main thread will see it.
+  g_mutex_lock(&sending);
+  frame_send(FARM_SOCKET_FD, FARM_REPLY, &farm_reply_schema, reply, &ignored);
+  g_mutex_unlock(&sending);
+}
+
 static void serve_request(void *data, void *context) {
   struct desk *desk = context;
   struct pending *pending = data;
-  struct farm_reply reply = {pending->request.ticket, FARM_DOWN};
+  uint64_t ticket = pending->request.ticket;
   if (!desk->usable)
-    reply.reason = desk->problem.text;
+    send_reply(&(struct farm_reply){ticket, FARM_DOWN, desk->problem.text});
   else if (!trip_is_cancelled(&pending->trip))
-    errand_run(&desk->farm, &pending->trip, &pending->request, &reply);
+    errand_run(&desk->farm, &pending->trip, &pending->request, send_reply);
   g_mutex_lock(&desk->lock);
-  g_hash_table_remove(desk->by_ticket, &reply.ticket);
+  g_hash_table_remove(desk->by_ticket, &ticket);
   g_mutex_unlock(&desk->lock);
-  struct error err;
-  g_mutex_lock(&desk->sending);
-  frame_send(FARM_SOCKET_FD, FARM_REPLY, &farm_reply_schema, &reply, &err);
-  g_mutex_unlock(&desk->sending);
   trip_fini(&pending->trip);
   g_free(pending);
 }
@@ -53,7 +56,7 @@ static void accept_request(struct desk *desk,
       g_hash_table_lookup(desk->by_ticket, &request->ticket);
   if (request->verb != FARM_CANCEL) {
     pending = g_new(struct pending, 1);
-    trip_init(&pending->trip, desk->farm.connection);
+    trip_init(&pending->trip, &desk->farm.connection);
     record_copy(&farm_request_schema, request, pending->trip.arena,
                 &pending->request);
     g_hash_table_insert(desk->by_ticket, &pending->request.ticket, pending);
@@ -90,8 +93,7 @@ static int set_up(struct farm *farm, const char *dir, struct error *err) {
       endpoint_init(&farm->endpoint, &settings, err) < 0 ||
       tool_init(&farm->tool, worker, settings.arena, err) < 0)
     return -1;
-  farm->connection = connection_new(&settings, err);
-  return farm->connection ? 0 : -1;
+  return connection_init(&farm->connection, &settings, err);
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 // What the daemon and ltod-farm say to each other. The daemon sends the
-// settings once, then any number of requests. Each gets one reply, in any
-// order.
+// settings once, then any number of requests. Each gets one final reply,
+// in any order.
 #pragma once
 
 #include "daemon/job/job.h"
@@ -25,7 +25,7 @@ enum farm_verb {
   FARM_LOOK_UP, // Asks the action cache.
   FARM_EXECUTE,
   FARM_PUBLISH, // Offers the action cache the result that the store holds.
-  FARM_CANCEL, // Hastens the reply to an earlier request, and gets none itself.
+  FARM_CANCEL,  // Ends an earlier request. Neither needs a reply.
 };
 
 struct farm_request {
@@ -33,6 +33,10 @@ struct farm_request {
   enum farm_verb verb;
   struct span job;
   uint64_t expected_ms;
+  // For a look-up that misses: the daemon would like to try the Module rung,
+  bool seeks_trail;
+  // but only if what that makes can still reach the action cache.
+  bool must_share;
 };
 
 enum farm_answer {
@@ -44,6 +48,8 @@ enum farm_answer {
   FARM_DECLINED,
   FARM_FAILED, // This job went wrong, in spite of retries.
   FARM_DOWN,   // Any other job would too.
+  FARM_PUBLISHED,
+  FARM_STARTED, // Not final: the action has left the farm's queue.
 };
 
 struct farm_reply {
@@ -54,6 +60,7 @@ struct farm_reply {
   bool executed; // Rather than found in the action cache.
   uint64_t sent_bytes;
   uint64_t received_bytes;
+  bool has_trail; // The store has the one that was sought.
 };
 
 // What a farm has done for a link, or for many.

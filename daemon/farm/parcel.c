@@ -10,13 +10,15 @@ struct packed_entry {
 // It travels as one lz4 frame.
 struct parcel {
   struct digest job_key;
+  struct digest shape;
   struct job_result result;
   LIST(struct packed_entry) entries;
 };
 
 static SCHEMA(packed_entry, FIELD(packed_entry, kind), FIELD(packed_entry, key),
               FIELD(packed_entry, payload), FIELD(packed_entry, meta));
-static SCHEMA(parcel, FIELD(parcel, job_key), CHILD(parcel, result, job_result),
+static SCHEMA(parcel, FIELD(parcel, job_key), FIELD(parcel, shape),
+              CHILD(parcel, result, job_result),
               CHILD_LIST(parcel, entries, packed_entry));
 
 static bool add(struct parcel *parcel, struct store *store,
@@ -43,8 +45,8 @@ static bool add_object(struct parcel *parcel, struct store *store,
 
 // The Module rung's entries: the trail, and the unit that its meta names.
 static void add_trail(struct parcel *parcel, struct store *store,
-                      const struct digest *shape, struct arena *arena) {
-  if (!add(parcel, store, ENTRY_UNIT, shape, arena))
+                      struct arena *arena) {
+  if (!add(parcel, store, ENTRY_UNIT, &parcel->shape, arena))
     return;
   struct span meta = parcel->entries.at[parcel->entries.count - 1].meta;
   struct digest unit;
@@ -55,32 +57,57 @@ static void add_trail(struct parcel *parcel, struct store *store,
 GBytes *parcel_pack(struct store *store, const struct job *job,
                     const struct job_result *result) {
   g_autoptr(arena_t) arena = arena_new();
-  struct parcel parcel = {job->key, *result};
+  struct parcel parcel = {job->key, job->shape, *result};
   if (result->outcome == OUTCOME_OK && !add_object(&parcel, store, arena))
     return NULL;
-  add_trail(&parcel, store, &job->shape, arena);
+  add_trail(&parcel, store, arena);
   g_autoptr(GBytes) record = record_encode(&parcel_schema, &parcel);
   return blob_compress(span_of_bytes(record));
 }
 
-int parcel_unpack(struct store *store, const struct digest *job_key,
-                  struct span data, struct arena *arena,
-                  struct job_result *result, struct error *err) {
+static int decode(struct span data, struct arena *arena, struct parcel *parcel,
+                  struct error *err) {
   GBytes *record = blob_decompress(data, err);
-  struct parcel parcel;
   if (!record || record_decode(&parcel_schema, arena_take(arena, record), arena,
-                               &parcel, err) < 0)
+                               parcel, err) < 0)
     return -1;
-  if (!digest_equal(&parcel.job_key, job_key))
-    return error_set(err, "the result is that of another job");
-  *result = parcel.result;
-  FOR_EACH (entry, parcel.entries) {
+  FOR_EACH (entry, parcel->entries)
     if (entry->kind != ENTRY_OBJECT && entry->kind != ENTRY_UNIT)
       return error_set(err, "the result has an entry of the wrong kind");
-    if (store_put(store, entry->kind, &entry->key, entry->payload, entry->meta,
-                  err) < 0)
-      result->outcome = OUTCOME_UNAVAILABLE;
-  }
+  return 0;
+}
+
+static int put_entries(struct store *store, const struct parcel *parcel,
+                       enum entry_kind kind, struct error *err) {
+  FOR_EACH (entry, parcel->entries)
+    if (entry->kind == kind && store_put(store, kind, &entry->key,
+                                         entry->payload, entry->meta, err) < 0)
+      return -1;
+  return 0;
+}
+
+int parcel_unpack(struct store *store, const struct job *job, struct span data,
+                  struct arena *arena, struct job_result *result,
+                  struct error *err) {
+  struct parcel parcel;
+  if (decode(data, arena, &parcel, err) < 0)
+    return -1;
+  if (!digest_equal(&parcel.job_key, &job->key))
+    return error_set(err, "the result is that of another job");
+  *result = parcel.result;
+  put_entries(store, &parcel, ENTRY_UNIT, err); // They only save later work.
+  if (put_entries(store, &parcel, ENTRY_OBJECT, err) < 0)
+    result->outcome = OUTCOME_UNAVAILABLE;
   result->written_bytes = store_take_written(store);
   return 0;
+}
+
+void parcel_unpack_trail(struct store *store, const struct job *job,
+                         struct span data) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct parcel parcel;
+  struct error ignored;
+  if (decode(data, arena, &parcel, &ignored) == 0 &&
+      digest_equal(&parcel.shape, &job->shape))
+    put_entries(store, &parcel, ENTRY_UNIT, &ignored);
 }

@@ -17,6 +17,11 @@ GBytes *parcel_pack(struct store *store, const struct job *job,
 
 // Puts the entries into `store`. Returns -1 if the parcel is malformed or is
 // for another job. If the store fails, the result says so.
-int parcel_unpack(struct store *store, const struct digest *job_key,
-                  struct span data, struct arena *arena,
-                  struct job_result *result, struct error *err);
+int parcel_unpack(struct store *store, const struct job *job, struct span data,
+                  struct arena *arena, struct job_result *result,
+                  struct error *err);
+
+// Puts only the Module rung's entries into `store`, if the parcel is that of a
+// job with the same shape.
+void parcel_unpack_trail(struct store *store, const struct job *job,
+                         struct span data);

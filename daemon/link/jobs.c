@@ -37,10 +37,11 @@ static void on_farm_trouble(void *owner, const char *reason) {
 static void dispatch(struct errand *errand) {
   struct link *link = errand->link;
   const struct job *job = errand->job;
-  // A client's LLVM options can start programs, and a farm's workers are not
-  // confined.
+  // A client's LLVM options can start programs, as can passes such as view-cfg,
+  // and a farm's workers are not confined.
   bool needs_confinement =
-      link->services->program.confined && job->options.llvm_args.count;
+      link->services->program.confined &&
+      (job->options.llvm_args.count || *job->options.pass_pipeline);
   if (needs_confinement || !settings_has(&link->settings, SETTING_REMOTE) ||
       (job->kind != JOB_BACKEND && job->kind != JOB_CODEGEN)) {
     sched_submit(&link->group, job, errand->cost, on_job_done, errand);

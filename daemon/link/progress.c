@@ -26,6 +26,15 @@ static uint64_t overdue_us(const struct group *group) {
   return most_us;
 }
 
+static uint32_t running_on_farm(const struct link *link) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct farm_jobs jobs = offload_jobs(link->offload, arena);
+  uint32_t count = 0;
+  FOR_EACH (job, jobs.all)
+    count += job->started_us != 0;
+  return count;
+}
+
 struct progress link_progress(const struct link *link) {
   struct progress now = count_jobs(link);
   // The jobs that are done show how far off the estimates are.
@@ -41,8 +50,9 @@ struct progress link_progress(const struct link *link) {
       actual_us += (double)(item->trace.ended_us - item->trace.started_us);
     }
   }
-  now.remaining_ms = (uint64_t)(left_us * actual_us / estimated_us /
-                                MAX(now.running, 1) / 1000);
+  now.remaining_ms =
+      (uint64_t)(left_us * actual_us / estimated_us /
+                 MAX(now.running + running_on_farm(link), 1) / 1000);
   // A job that is late is taken to need as long again.
   now.remaining_ms = MAX(now.remaining_ms, overdue_us(&link->group) / 1000);
   return now;

@@ -21,7 +21,8 @@ static SCHEMA(job_view, FIELD(job_view, output), FIELD(job_view, module),
               FIELD(job_view, expected_us), FIELD(job_view, pid),
               FIELD(job_view, elapsed_us), FIELD(job_view, memory_bytes),
               FIELD(job_view, stage), FIELD(job_view, pass),
-              FIELD(job_view, function), FIELD(job_view, function_us));
+              FIELD(job_view, function), FIELD(job_view, function_us),
+              FIELD(job_view, remote));
 SCHEMA(overview, CHILD(overview, status, status),
        CHILD_LIST(overview, links, link_view),
        CHILD_LIST(overview, jobs, job_view),
@@ -43,6 +44,18 @@ static struct job_view view_job(const struct link *link,
       .elapsed_us = task->worker
                         ? (uint64_t)(g_get_monotonic_time() - task->started_us)
                         : 0};
+}
+
+static struct job_view view_remote(const struct link *link,
+                                   const struct farm_job *job) {
+  return (struct job_view){
+      .output = link->request.output,
+      .module = module_of(link, job->job),
+      .expected_us = job->expected_us,
+      .elapsed_us = job->started_us
+                        ? (uint64_t)(g_get_monotonic_time() - job->started_us)
+                        : 0,
+      .remote = true};
 }
 
 static uint64_t resident_bytes(int pid) {
@@ -86,10 +99,27 @@ static void view_link(const struct link *link, struct arena *arena,
   }
 }
 
+// Adds to the link that the overview has last.
+static void view_farm(const struct link *link, struct arena *arena,
+                      struct overview *overview) {
+  struct link_view *view = &overview->links.at[overview->links.count - 1];
+  struct farm_jobs jobs = offload_jobs(link->offload, arena);
+  FOR_EACH (job, jobs.all) {
+    if (job->started_us) {
+      view->running++;
+      list_push(arena, overview->jobs, view_remote(link, job));
+    } else if (view->queued++ < SHOWN_OF_QUEUE) {
+      list_push(arena, overview->queue, view_remote(link, job));
+    }
+  }
+}
+
 void watch_overview(const struct services *services, struct arena *arena,
                     struct overview *overview) {
-  for (GList *each = services->links.head; each; each = each->next)
+  for (GList *each = services->links.head; each; each = each->next) {
     view_link(each->data, arena, overview);
+    view_farm(each->data, arena, overview);
+  }
   for (GList *each = services->sched.workers.head; each; each = each->next) {
     const struct worker *worker = each->data;
     if (worker->task)
@@ -123,46 +153,71 @@ static bool is_due(uint64_t elapsed_us, uint64_t interval_us,
   return due_us <= elapsed_us && elapsed_us - due_us < interval_us;
 }
 
-static void check(struct link *link, const struct task *task,
-                  uint64_t interval_us) {
-  g_autoptr(arena_t) arena = arena_new();
-  struct job_view job = view_job(link, task);
-  struct sample place = activity_look(task->worker->activity, arena);
+// `place` says where the job is, and has been for `place_us`.
+struct sighting {
+  const struct job *job;
+  struct job_view view;
+  const char *place;
+  uint64_t place_us;
+};
+
+static void check(struct link *link, const struct sighting *seen,
+                  uint64_t interval_us, struct arena *arena) {
+  const struct job_view *view = &seen->view;
   uint64_t limit_us = setting_us(link, SETTING_TIME_LIMIT);
   uint64_t slow_us = setting_us(link, SETTING_SLOW_AFTER);
-  g_autofree char *module = words_printable(job.module);
-  if (limit_us && job.elapsed_us >= limit_us) {
+  g_autofree char *module = words_printable(view->module);
+  if (limit_us && view->elapsed_us >= limit_us) {
     link_fail_with_bundle(
-        link, &task->job,
-        arena_printf(arena, "%s: over the time limit of %s, in %s", module,
-                     words_time(limit_us).text, words_place(arena, &place)));
+        link, seen->job,
+        arena_printf(arena, "%s: over the time limit of %s, %s", module,
+                     words_time(limit_us).text, seen->place));
     return;
   }
   // A plan has no estimate, and full LTO may take long with good reason. So it
   // is judged by the time that it has spent in one place.
   if (!slow_us ||
-      !is_due(job.expected_us ? job.elapsed_us : place.us, interval_us,
-              MAX(slow_us, SLOW_FACTOR * job.expected_us)))
+      !is_due(view->expected_us ? view->elapsed_us : seen->place_us,
+              interval_us, MAX(slow_us, SLOW_FACTOR * view->expected_us)))
     return;
   // As a warning, it would make --fatal-warnings depend on the machine's load.
   link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
             &(struct diagnostic){
                 SEVERITY_REMARK,
-                arena_printf(arena, "%s is slow: after %s it is in %s", module,
-                             words_time(job.elapsed_us).text,
-                             words_place(arena, &place))});
+                arena_printf(arena, "%s is slow: after %s it is %s", module,
+                             words_time(view->elapsed_us).text, seen->place)});
+}
+
+static struct sighting sight_task(const struct link *link,
+                                  const struct task *task,
+                                  struct arena *arena) {
+  struct sample place = activity_look(task->worker->activity, arena);
+  return (struct sighting){
+      &task->job, view_job(link, task),
+      arena_printf(arena, "in %s", words_place(arena, &place)), place.us};
 }
 
 static void on_timer(uv_timer_t *timer) {
+  g_autoptr(arena_t) arena = arena_new();
   struct watch *watch = timer->data;
   struct link *link = watch->link;
   int64_t now_us = g_get_monotonic_time();
-  for (GList *each = link->services->sched.workers.head;
-       each && !link->finished; each = each->next) {
+  LIST(struct sighting) sightings = {0};
+  for (GList *each = link->services->sched.workers.head; each;
+       each = each->next) {
     const struct task *task = ((const struct worker *)each->data)->task;
     if (task && waits_for(link, task))
-      check(link, task, (uint64_t)(now_us - watch->looked_us));
+      list_push(arena, sightings, sight_task(link, task, arena));
   }
+  struct farm_jobs remote = offload_jobs(link->offload, arena);
+  FOR_EACH (job, remote.all)
+    if (job->started_us)
+      list_push(
+          arena, sightings,
+          (struct sighting){job->job, view_remote(link, job), "on the farm"});
+  FOR_EACH (seen, sightings)
+    if (!link->finished)
+      check(link, seen, (uint64_t)(now_us - watch->looked_us), arena);
   watch->looked_us = now_us;
 }
 

@@ -27,6 +27,7 @@ struct job_view {
   const char *pass;
   const char *function; // Demangled.
   uint64_t function_us; // How long it has been at that function, or stage.
+  bool remote;          // It is a farm's, so only its time is known.
 };
 
 // The answer to QUERY_ACTIVITY.

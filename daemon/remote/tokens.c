@@ -16,8 +16,11 @@ int tokens_find(const char *path, const char *token, struct error *err) {
   if (!bytes)
     return -1;
   g_autoptr(arena_t) arena = arena_new();
-  g_auto(GStrv) lines =
-      g_strsplit(arena_text(arena, span_of_bytes(bytes)), "\n", -1);
+  const char *text = arena_text(arena, span_of_bytes(bytes));
+  // Behind a byte order mark, a comment would be taken for a token.
+  if (g_str_has_prefix(text, "\uFEFF"))
+    text = g_utf8_next_char(text);
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
   int found = 0;
   bool any = false;
   for (int i = 0; lines[i]; i++) {

@@ -11,12 +11,13 @@ from typing import Any
 
 import farm_model
 from contest import Contest, Figures
-from meter import descendants
+from meter import Usage, descendants
 from peers import Peer
 from results import TIME
 from series import Step
 from tools import SOURCE, BenchmarkError, run
 
+ALL_REMOTE = "farm alone"
 SIMULATED_CORES = (16, 128, 1024)
 SIMULATED_ROUND_TRIPS_MS = (1, 20)
 
@@ -40,28 +41,32 @@ def justbuild(home: Path) -> Iterator[tuple[int, int]]:
             process.kill()
 
 
-def link_on_farm(contest: Contest, peer: Peer, farm_pid: int) -> tuple[Figures, Any]:
-    """Gives the figures of one link, and its report."""
+def last_report(peer: Peer) -> Any:
+    return json.loads(peer.ltod("report", "--json"))
+
+
+def link_on_farm(contest: Contest, peer: Peer, farm_pid: int, local: Usage) -> Figures:
     before_s = descendants()[farm_pid]
     usage = contest.link_with(peer, contest.main)
-    farm_s = descendants()[farm_pid] - before_s
-    report = json.loads(peer.ltod("report", "--json"))
-    counts = report["counters"]["farm"]
-    figures = {
+    cpu_s = usage.cpu_s + descendants()[farm_pid] - before_s
+    counts = last_report(peer)["counters"]["farm"]
+    return {
         TIME: usage.wall_s,
-        "CPU s": usage.cpu_s + farm_s,
+        "CPU s": cpu_s,
+        "wall, local = 1": usage.wall_s / local.wall_s,
+        "CPU, local = 1": cpu_s / local.cpu_s,
         "linking machine's CPU s": usage.cpu_s,
-        "linking machine's CPU %": 100 * usage.cpu_s / (usage.cpu_s + farm_s),
+        "linking machine's CPU %": 100 * usage.cpu_s / cpu_s,
         "actions": counts["executed"],
         "sent KB": counts["sent_bytes"] / 1e3,
         "received KB": counts["received_bytes"] / 1e3,
     }
-    return figures, report
 
 
-def record(figures: Figures, report: Any, blob_bytes: int) -> farm_model.Recording:
+def record(peer: Peer, figures: Figures) -> farm_model.Recording:
     """The cold link as the simulation's input, for a farm that has the worker."""
-    jobs = report["jobs"]
+    jobs = last_report(peer)["jobs"]
+    blob_bytes = sum(blob.stat().st_size for blob in peer.cache.glob("v1/blobs/*"))
     farm_s = figures["CPU s"] - figures["linking machine's CPU s"]
     start_s = (farm_s - sum(job["cpu_us"] for job in jobs) / 1e6) / len(jobs)
     sent_share = blob_bytes / sum(job["input_bytes"] for job in jobs)
@@ -90,27 +95,38 @@ def simulate(recording: farm_model.Recording) -> dict[str, Figures]:
     return rows
 
 
+@contextmanager
+def farm_peer(contest: Contest, home: str, jobs: str) -> Iterator[tuple[Peer, int]]:
+    """A linker with an empty farm of its own, and that farm's process id."""
+    with contest.setup.peer("ltod", home) as peer, justbuild(peer.home) as (pid, port):
+        peer.env.update(LTOD_REMOTE=f"grpc://127.0.0.1:{port}", LTOD_JOBS=jobs)
+        yield peer, pid
+
+
+def link_each_way(
+    contest: Contest, alone: Peer, farms: dict[str, tuple[Peer, int]]
+) -> dict[str, Figures]:
+    usage = contest.link_with(alone, contest.main)
+    rows = {"local": {TIME: usage.wall_s, "CPU s": usage.cpu_s}}
+    for name, (peer, farm_pid) in farms.items():
+        rows[name] = link_on_farm(contest, peer, farm_pid, usage)
+        outputs = (alone.output(contest.main), peer.output(contest.main))
+        if not filecmp.cmp(*outputs, shallow=False):
+            raise BenchmarkError(f"{outputs[1]} differs from {outputs[0]}")
+    return rows
+
+
 def compare(contest: Contest, series: list[Step]) -> None:
-    setup = contest.setup
     contest.start_at(series[0])
     with (
-        setup.peer("ltod", "alone") as alone,
-        setup.peer("ltod", "with-farm") as peer,
-        justbuild(peer.home) as (farm_pid, port),
+        contest.setup.peer("ltod", "alone") as alone,
+        farm_peer(contest, "both", "") as both,
+        farm_peer(contest, "remote", "0") as remote,
     ):
-        peer.env.update(LTOD_REMOTE=f"grpc://127.0.0.1:{port}", LTOD_JOBS="0")
-        for scenario, step in (("farm, cold", None), ("farm, one edit", series[1])):
-            if step:
-                contest.advance(step)
-            usage = contest.link_with(alone, contest.main)
-            figures, report = link_on_farm(contest, peer, farm_pid)
-            outputs = (alone.output(contest.main), peer.output(contest.main))
-            if not filecmp.cmp(*outputs, shallow=False):
-                raise BenchmarkError(f"{outputs[1]} differs from {outputs[0]}")
-            local = {TIME: usage.wall_s, "CPU s": usage.cpu_s}
-            contest.report(scenario, {"local": local, "farm": figures})
-            if not step:
-                blobs = (peer.cache / "v1/blobs").iterdir()
-                size = sum(blob.stat().st_size for blob in blobs)
-                rows = simulate(record(figures, report, size))
-                contest.report("farm, simulation", rows)
+        farms = {"farm and local cores": both, ALL_REMOTE: remote}
+        cold = link_each_way(contest, alone, farms)
+        contest.report("farm, cold", cold)
+        recording = record(remote[0], cold[ALL_REMOTE])
+        contest.report("farm, simulation", simulate(recording))
+        contest.advance(series[1])
+        contest.report("farm, one edit", link_each_way(contest, alone, farms))

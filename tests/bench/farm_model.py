@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 LINE_BYTES_PER_S = 125e6  # 1 Gbit/s.
-# Capabilities, the look-up, the question for missing blobs, the upload and half
-# of the execution's; then its other half and the download.
-TRIPS_BEFORE = 4.5
+# Capabilities, the look-ups of the job and of its shape, the question for missing
+# blobs, the upload and half of the execution's; then its other half and the download.
+TRIPS_BEFORE = 5.5
 TRIPS_AFTER = 1.5
 
 

@@ -54,13 +54,16 @@ static void retire(struct agent *agent) {
 }
 
 static void deliver(struct agent *agent, const struct farm_reply *reply) {
-  g_autofree struct waiter *waiter = NULL;
-  if (!g_hash_table_steal_extended(agent->waiters, &reply->ticket,
-                                   (void **)&waiter, NULL))
+  const struct waiter *found =
+      g_hash_table_lookup(agent->waiters, &reply->ticket);
+  if (!found)
     return;
+  struct waiter waiter = *found;
+  if (reply->answer != FARM_STARTED)
+    g_hash_table_remove(agent->waiters, &reply->ticket);
   if (reply->answer == FARM_DOWN)
     retire(agent);
-  waiter->on_reply(waiter->context, reply);
+  waiter.on_reply(waiter.context, reply);
 }
 
 static void fail_waiters(struct agent *agent) {

@@ -3,7 +3,8 @@
 // A job that the local Module rung does not answer is looked up in the farm's
 // action cache. Of the misses, small ones stay here, the farm takes the
 // longest, and local cores the shortest. Cores that are then idle race the jobs
-// that the farm is late with. If the farm fails, its jobs come home.
+// that the farm is late with. What is made here is offered to
+// the action cache. If the farm fails, its jobs come home.
 #pragma once
 
 #include "daemon/farm/offload/agent.h"
@@ -25,6 +26,21 @@ struct offload *offload_open(struct agents *agents,
 // `done` is called.
 void offload_submit(struct offload *offload, const struct job *job,
                     struct cost cost, job_done_fn *done, void *context);
+
+// A job that waits for the farm, or runs there and not here.
+struct farm_job {
+  const struct job *job;
+  uint64_t expected_us;
+  int64_t started_us; // 0 until the farm says that it has started.
+};
+
+struct farm_jobs {
+  LIST(struct farm_job) all;
+};
+
+// The oldest first. Accepts NULL, which has none.
+struct farm_jobs offload_jobs(const struct offload *offload,
+                              struct arena *arena);
 
 // Drops all jobs without calling them.
 void offload_close(struct offload *offload);

@@ -8,12 +8,13 @@ static bool is_loopback(const char *address) {
           g_str_has_prefix(host, "127."));
 }
 
-struct window window_new(const struct settings *settings, uint32_t cores) {
+struct window window_new(const struct settings *settings, uint32_t cores,
+                         bool all_remote) {
   const struct setting_value *jobs = &settings->of[SETTING_REMOTE_JOBS];
   uint64_t most = MAX(jobs->number, 1);
   uint64_t least =
       !jobs->origin && is_loopback(settings->of[SETTING_REMOTE].text)
-          ? MIN(2 * (uint64_t)cores, most)
+          ? MIN(all_remote ? 2 * (uint64_t)cores : 1, most)
           : most;
   return (struct window){least, least, most, cores};
 }
@@ -30,10 +31,13 @@ static uint64_t runnable_threads(void) {
              : 0;
 }
 
-void window_adapt(struct window *window) {
+void window_adapt(struct window *window, uint64_t in_flight,
+                  uint64_t local_cores) {
   if (window->least == window->most)
     return;
-  bool idle = 2 * runnable_threads() < window->cores;
-  window->size = CLAMP(idle ? window->size * 2 : window->size / 2,
-                       window->least, window->most);
+  uint64_t strangers = MAX(runnable_threads(), local_cores) - local_cores;
+  if (2 * strangers >= MIN(window->size, window->cores))
+    window->size = MAX(window->size / 2, window->least);
+  else if (in_flight >= window->size)
+    window->size = MIN(window->size * 2, window->most);
 }

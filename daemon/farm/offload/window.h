@@ -2,7 +2,8 @@
 //
 // That is remote_jobs, but for a farm on loopback when the setting is left
 // alone. Such a farm may run every action at once on our own cores and memory,
-// so the number follows how busy this machine is.
+// where a local worker is cheaper. Or it may be a tunnel to a large one. So the
+// number grows only while the actions leave no mark on this machine's load.
 #pragma once
 
 #include "proto/base/settings.h"
@@ -14,7 +15,11 @@ struct window {
   uint32_t cores;
 };
 
-struct window window_new(const struct settings *settings, uint32_t cores);
+// `all_remote` says that the link runs no backend here.
+struct window window_new(const struct settings *settings, uint32_t cores,
+                         bool all_remote);
 
-// Call it several times a second.
-void window_adapt(struct window *window);
+// Call it several times a second, with the link's actions and the cores that
+// the daemon's workers hold.
+void window_adapt(struct window *window, uint64_t in_flight,
+                  uint64_t local_cores);

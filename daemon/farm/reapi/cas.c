@@ -72,17 +72,6 @@ struct cas *cas_new(const char *instance, int64_t batch_limit_bytes) {
   return cas;
 }
 
-void cas_free(struct cas *cas) {
-  if (!cas)
-    return;
-  g_hash_table_unref(cas->present);
-  g_hash_table_unref(cas->claimed);
-  g_cond_clear(&cas->settled);
-  g_mutex_clear(&cas->lock);
-  g_free(cas->instance);
-  g_free(cas);
-}
-
 typedef int transfer_fn(struct trip *trip, char *resource, void *context);
 
 // Makes a ByteStream call. The API leaves an empty instance name out of the

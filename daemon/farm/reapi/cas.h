@@ -31,9 +31,9 @@ int content_parse(struct trip *trip, const Reapi__Digest *digest,
 
 struct cas;
 
-// `batch_limit_bytes` is what the server advertises; 0 means no limit.
+// `batch_limit_bytes` is what the server advertises; 0 means no limit. The
+// result lasts as long as the process.
 struct cas *cas_new(const char *instance, int64_t batch_limit_bytes);
-void cas_free(struct cas *cas); // Accepts NULL.
 
 // Sends those of `contents` that the farm lacks. Each is asked about and sent
 // once, however many threads need it at the same time.

@@ -1,7 +1,10 @@
 #include "daemon/farm/reapi/endpoint.h"
 
+#include "daemon/farm/reapi/pairs.h"
+
 enum {
   DIGEST_FUNCTION_SHA256 = 1,
+  STAGE_EXECUTING = 3,
   RESUME_LIMIT = 3,
   STDERR_LIMIT_BYTES = 64 << 10,
 };
@@ -27,11 +30,6 @@ int endpoint_init(struct endpoint *endpoint, const struct settings *settings,
   endpoint->platform.properties = properties.at;
   endpoint->platform.n_properties = properties.count;
   return 0;
-}
-
-void endpoint_fini(struct endpoint *endpoint) {
-  cas_free(endpoint->cas);
-  g_mutex_clear(&endpoint->lock);
 }
 
 static bool knows_sha256(const Reapi__CacheCapabilities *cache) {
@@ -113,29 +111,56 @@ int endpoint_look_up(const struct endpoint *endpoint, struct trip *trip,
   return 0;
 }
 
-static int on_operation(struct trip *trip, struct span response, void *latest) {
-  void *operation = trip_unpack(trip, &reapi__operation__descriptor, response);
-  if (operation)
-    *(void **)latest = operation;
-  return operation ? 0 : -1;
+static void *unpack_any(struct trip *trip,
+                        const ProtobufCMessageDescriptor *type,
+                        const Reapi__Any *any) {
+  return trip_unpack(trip, type,
+                     any ? span_of(any->value.data, any->value.len)
+                         : span_of_text(""));
+}
+
+struct following {
+  const struct execution *execution;
+  Reapi__Operation *latest;
+  bool has_started;
+};
+
+static int on_operation(struct trip *trip, struct span response,
+                        void *context) {
+  struct following *following = context;
+  Reapi__Operation *operation =
+      trip_unpack(trip, &reapi__operation__descriptor, response);
+  if (!operation)
+    return -1;
+  following->latest = operation;
+  const Reapi__ExecuteOperationMetadata *metadata =
+      unpack_any(trip, &reapi__execute_operation_metadata__descriptor,
+                 operation->metadata);
+  if (metadata && metadata->stage == STAGE_EXECUTING &&
+      !following->has_started) {
+    following->has_started = true;
+    following->execution->on_start(following->execution->context);
+  }
+  return 0;
 }
 
 // Follows an operation to its end, across streams that break or end early.
-static Reapi__Operation *run(struct trip *trip,
-                             Reapi__ExecuteRequest *request) {
-  Reapi__Operation *latest = NULL;
+static Reapi__Operation *run(struct trip *trip, Reapi__ExecuteRequest *request,
+                             const struct execution *execution) {
+  struct following following = {execution};
   int rc = trip_stream(trip, REAPI_SERVICE "Execution/Execute",
-                       (void *[]){request}, 1, on_operation, (void *)&latest);
-  for (int i = 0; i < RESUME_LIMIT && latest && !latest->done; i++) {
-    if (rc < 0 && trip->status != GRPC_STATUS_UNAVAILABLE)
+                       (void *[]){request}, 1, on_operation, &following);
+  for (int resumed = 0; following.latest; resumed++) {
+    if (following.latest->done)
+      return following.latest;
+    if (resumed == RESUME_LIMIT ||
+        (rc < 0 && trip->status != GRPC_STATUS_UNAVAILABLE))
       break;
     Reapi__WaitExecutionRequest wait = REAPI__WAIT_EXECUTION_REQUEST__INIT;
-    wait.name = latest->name;
+    wait.name = following.latest->name;
     rc = trip_stream(trip, REAPI_SERVICE "Execution/WaitExecution",
-                     (void *[]){&wait}, 1, on_operation, (void *)&latest);
+                     (void *[]){&wait}, 1, on_operation, &following);
   }
-  if (latest && latest->done)
-    return latest;
   if (rc == 0)
     trip_fail(trip, GRPC_STATUS_ABORTED, "it left an action unfinished");
   return NULL;
@@ -165,40 +190,37 @@ static int check_status(struct trip *trip, const Reapi__Status *status) {
 }
 
 int endpoint_execute(const struct endpoint *endpoint, struct trip *trip,
-                     const struct action *action, bool afresh,
-                     Reapi__ActionResult **result, bool *cached) {
+                     const struct action *action, struct execution *execution) {
   Reapi__ExecuteRequest request = REAPI__EXECUTE_REQUEST__INIT;
   request.instance_name = endpoint->instance;
-  request.skip_cache_lookup = afresh;
+  request.skip_cache_lookup = execution->afresh;
   request.action_digest = content_digest(&action->id, trip->arena);
   if (cas_upload(endpoint->cas, trip, &action->contents) < 0)
     return -1;
-  Reapi__Operation *operation = run(trip, &request);
+  Reapi__Operation *operation = run(trip, &request, execution);
   if (!operation || check_status(trip, operation->error) < 0)
     return -1;
-  const Reapi__Any *any = operation->response;
-  Reapi__ExecuteResponse *response = trip_unpack(
-      trip, &reapi__execute_response__descriptor,
-      any ? span_of(any->value.data, any->value.len) : span_of_text(""));
+  Reapi__ExecuteResponse *response = unpack_any(
+      trip, &reapi__execute_response__descriptor, operation->response);
   if (!response || check_status(trip, response->status) < 0)
     return -1;
   if (!response->result)
     return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "an action has no result");
   if (response->result->exit_code)
     return fail_with_stderr(endpoint, trip, response->result);
-  *result = response->result;
-  *cached = response->cached_result;
+  execution->result = response->result;
+  execution->cached = response->cached_result;
   return 0;
 }
 
-int endpoint_publish(const struct endpoint *endpoint, struct trip *trip,
-                     const struct action *action, const char *name,
-                     struct span data) {
+static int update(const struct endpoint *endpoint, struct trip *trip,
+                  const struct action *action, const char *name,
+                  const struct content *output) {
   // Of the action's contents the API asks only for the last two, its command
   // and itself. So a server that only caches never gets bitcode or the worker.
   const struct content *end =
       action->contents.items.at + action->contents.items.count;
-  struct content needed[] = {content_of(data), end[-2], end[-1]};
+  struct content needed[] = {*output, end[-2], end[-1]};
   struct contents contents = {{needed, G_N_ELEMENTS(needed)}};
   cas_doubt(endpoint->cas, &contents);
   if (cas_upload(endpoint->cas, trip, &contents) < 0)
@@ -215,6 +237,15 @@ int endpoint_publish(const struct endpoint *endpoint, struct trip *trip,
                    &request, &reapi__action_result__descriptor)
              ? 0
              : -1;
+}
+
+int endpoint_publish(struct endpoint *endpoint, struct trip *trip,
+                     const struct action *action, const char *name,
+                     const struct content *output) {
+  int rc = update(endpoint, trip, action, name, output);
+  if (rc < 0 && trip_was_refused(trip))
+    endpoint->takes_results = false;
+  return rc;
 }
 
 int result_find_output(struct trip *trip, const Reapi__ActionResult *result,

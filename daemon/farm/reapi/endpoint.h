@@ -8,17 +8,16 @@ struct endpoint {
   char *instance;
   Reapi__Platform platform;
   GMutex lock;
-  // The rest is fixed once endpoint_meet has succeeded.
+  // The rest is known once endpoint_meet has succeeded.
   struct cas *cas;
   int minor_version;
   bool executes;
-  bool takes_results;
+  _Atomic bool takes_results; // Until it refuses one.
 };
 
-// `settings` must outlive the server.
+// The endpoint and `settings` last as long as the process.
 int endpoint_init(struct endpoint *endpoint, const struct settings *settings,
                   struct error *err);
-void endpoint_fini(struct endpoint *endpoint);
 
 // Learns what the server can do, unless that is known. Call it before the rest.
 int endpoint_meet(struct endpoint *endpoint, struct trip *trip);
@@ -42,15 +41,23 @@ struct action action_make(const struct endpoint *endpoint, struct arena *arena,
 int endpoint_look_up(const struct endpoint *endpoint, struct trip *trip,
                      const struct action *action, Reapi__ActionResult **result);
 
-// `afresh` makes the farm run it even if it has a result.
+struct execution {
+  bool afresh; // The farm must run the action even if it has a result.
+  // Called once at most, when the farm says that the action has left its queue.
+  void (*on_start)(void *context);
+  void *context;
+  // On success:
+  Reapi__ActionResult *result;
+  bool cached;
+};
+
 int endpoint_execute(const struct endpoint *endpoint, struct trip *trip,
-                     const struct action *action, bool afresh,
-                     Reapi__ActionResult **result, bool *cached);
+                     const struct action *action, struct execution *execution);
 
 // Offers a result that was made elsewhere, with one output file.
-int endpoint_publish(const struct endpoint *endpoint, struct trip *trip,
+int endpoint_publish(struct endpoint *endpoint, struct trip *trip,
                      const struct action *action, const char *name,
-                     struct span data);
+                     const struct content *output);
 
 int result_find_output(struct trip *trip, const Reapi__ActionResult *result,
                        const char *name, struct content *out);

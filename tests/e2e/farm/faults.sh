@@ -5,8 +5,6 @@
 source "$HERE/support/farm.sh"
 start_farm
 export LTOD_JOBS=0
-new_program
-expect_quiet_link
 start_proxy
 
 # with_fault FAULT: makes one new backend meet the fault.

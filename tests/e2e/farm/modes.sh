@@ -4,15 +4,15 @@
 # shellcheck source=tests/e2e/farm/support/farm.sh
 source "$HERE/support/farm.sh"
 start_farm
-new_program
-LTOD_JOBS=0 LTOD_DIR=$PWD/first expect_quiet_link
 start_proxy
+export LTOD_DIR=$PWD/second
 
 inject cache_only
 LTOD_REMOTE_MODE=read-only LTOD_DIR=$PWD/reader expect_quiet_link
 expect "writes of a reader" "$(grep -Ecv '^Get' calls || true)" 0
 LTOD_DIR=$PWD/writer expect_quiet_link
-expect "results offered" "$(calls UpdateActionResult) $(calls Execute)" "3 0"
+eventually has_stored 4 # One more, for the shape of the module that imports.
+expect "executions" "$(calls Execute)" 0
 LTOD_REMOTE_MODE=read-only expect_quiet_link
 expect "hits of a reader" "$(counter farm.cache_hits)" 3
 

@@ -30,8 +30,10 @@ distribute_and_compare
 
 # A client that cannot get in, or cannot trust the server, links by itself.
 LTOD_SERVER_TOKEN=not-one-of-the-tokens expect_one_warning "token is not accepted"
-LTOD_SERVER_TOKEN='# Who may link.' expect_failure "token is not accepted" \
-  ltod_link main.o twice.o sum.o
+for comment in '# Who may link.' "$(head -n 1 tokens)"; do
+  LTOD_SERVER_TOKEN=$comment expect_failure "token is not accepted" \
+    ltod_link main.o twice.o sum.o
+done
 LTOD_SERVER=localhost:$port expect_one_warning "hostname mismatch"
 new_certificate other IP:127.0.0.1
 LTOD_SERVER_CA=other.pem expect_one_warning "certificate is not trusted"

@@ -3,10 +3,13 @@
 
 #include "tests/unit/unit.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -72,8 +75,26 @@ TEST(other_files_are_out_of_reach) {
   assert_holds_when_confined(reaches_no_other_file);
 }
 
+// The worker's table of files does not stand in for these calls.
+static bool learns_no_name(void) {
+  char path[PATH_MAX];
+  return !opendir(".") && !realpath("outside", path) &&
+         !getcwd(path, sizeof path) && !fopen("outside", "r") &&
+         denied(readlink("/proc/self/exe", path, sizeof path)) &&
+         denied(access("outside", F_OK)) &&
+         denied(stat("outside", &(struct stat){0})) &&
+         denied(rename("outside", "moved")) && denied(chdir("store"));
+}
+
+TEST(paths_cannot_be_listed_or_resolved) {
+  assert_holds_when_confined(learns_no_name);
+}
+
 static bool starts_no_code(void) {
+  pid_t pid;
   return denied(execl("/bin/false", "false", NULL)) &&
+         posix_spawn(&pid, "/bin/true", NULL, NULL, (char *[]){"true", NULL},
+                     NULL) == EPERM &&
          mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
              MAP_FAILED;
 }
@@ -95,6 +116,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_store_stays_usable),
       cmocka_unit_test(other_files_are_out_of_reach),
+      cmocka_unit_test(paths_cannot_be_listed_or_resolved),
       cmocka_unit_test(no_program_runs_and_no_code_loads),
       cmocka_unit_test(there_are_no_sockets_or_signals),
   };

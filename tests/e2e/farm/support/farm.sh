@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # Starts a real farm on loopback, and a proxy that injects faults.
 # shellcheck source=tests/e2e/farm/support/common.sh
-source "$HERE/support/common.sh"
+source "$SOURCE/tests/e2e/farm/support/common.sh"
 
 justbuild=${JUSTBUILD_DIR:-$SOURCE/build/justbuild}
-"$HERE/install-justbuild" "$justbuild"
+"$SOURCE/tests/e2e/farm/install-justbuild" "$justbuild"
 
 # Each action appends a line to ./executions. Where that is permitted, it then
 # runs with its own inputs as the root directory, as on a bare machine.
@@ -38,8 +38,11 @@ start_farm() {
   export LTOD_REMOTE=grpc://127.0.0.1:$farm_port farm_pid
 }
 
-# start_proxy: points LTOD_REMOTE at a proxy of the farm.
+# start_proxy: points LTOD_REMOTE at a proxy of the farm. A first link goes past
+# it, as it would be slow to carry the worker.
 start_proxy() {
+  new_program
+  LTOD_JOBS=0 expect_quiet_link
   inject none
   in_background "$HERE/support/proxy.py" \
     "$SOURCE/daemon/farm/reapi/reapi.proto" "$farm_port"
@@ -56,4 +59,9 @@ inject() {
 # calls METHOD: how often the proxy has been asked for it.
 calls() {
   grep -cx "$1" calls || true
+}
+
+# has_stored COUNT: the proxy has kept that many results.
+has_stored() {
+  [[ $(calls stored) == "$1" ]]
 }

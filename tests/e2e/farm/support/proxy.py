@@ -2,10 +2,12 @@
 """proxy.py PROTO PORT: stands before a farm on loopback and injects faults.
 
 It writes its own port to ./proxy.port, reads the present fault from ./fault on
-every call, and appends each call's method to ./calls.
+every call, and appends each call's method to ./calls, and "stored" for each
+result that it keeps.
 """
 
 import concurrent.futures
+import itertools
 import pathlib
 import subprocess
 import sys
@@ -31,6 +33,8 @@ FARM = grpc.insecure_channel(f"127.0.0.1:{sys.argv[2]}", OPTIONS)
 FAULT = pathlib.Path("fault")
 action_cache = {}
 finished_operations = {}
+QUEUED, EXECUTING = 2, 3
+stages = itertools.chain([QUEUED], itertools.repeat(EXECUTING))
 
 
 def parse(name, data=b""):
@@ -63,7 +67,7 @@ def silence(call):
     ended = threading.Event()
     if call.context.add_callback(ended.set):
         ended.wait()
-    return []
+    yield from ()
 
 
 def straggler(call):
@@ -125,13 +129,14 @@ def needs_header(call):
         call.context.abort(grpc.StatusCode.UNAUTHENTICATED, f"who is {given}?")
 
 
-def cache_only(call):
-    """Acts as a version 2.2 server that keeps results but executes nothing."""
+def takes_results(call, executes=True):
+    """Acts as a server whose action cache clients may write to."""
 
     def offer(capabilities):
-        capabilities.execution.exec_enabled = False
+        capabilities.execution.exec_enabled = executes
         capabilities.cache.action_cache.update_enabled = True
-        capabilities.high_api_version.minor = 2
+        if not executes:
+            capabilities.high_api_version.minor = 2
 
     if call.method == "GetCapabilities":
         return call.edit("ServerCapabilities", offer)
@@ -139,21 +144,49 @@ def cache_only(call):
         request = parse("UpdateActionResultRequest", call.requests[0])
         key = request.instance_name, request.action_digest.hash
         action_cache[key] = request.action_result.SerializeToString()
+        note("stored")
         return [action_cache[key]]
     if call.method == "GetActionResult":
         request = parse("GetActionResultRequest", call.requests[0])
         key = request.instance_name, request.action_digest.hash
-        if key not in action_cache:
+        if key in action_cache:
+            return [action_cache[key]]
+        if not executes:
             call.context.abort(grpc.StatusCode.NOT_FOUND, "no such action")
-        return [action_cache[key]]
+
+
+def cache_only(call):
+    """Acts as a version 2.2 server that keeps results but executes nothing."""
+    return takes_results(call, executes=False)
+
+
+def refuses_results(call):
+    """Says that clients may write to the action cache, and then forbids it."""
+    if call.method == "UpdateActionResult":
+        call.context.abort(grpc.StatusCode.PERMISSION_DENIED, "read-only key")
+    return takes_results(call)
+
+
+def endless(call):
+    """Keeps the first action in its queue, and starts the others but ends none."""
+    if call.method == "Execute":
+        metadata = parse("ExecuteOperationMetadata")
+        metadata.stage = next(stages)
+        operation = parse("Operation")
+        operation.metadata.value = metadata.SerializeToString()
+        return itertools.chain([operation.SerializeToString()], silence(call))
+
+
+def note(event):
+    with open("calls", "a") as calls:
+        print(event, file=calls)
 
 
 class Proxy(grpc.GenericRpcHandler):
     def service(self, details):
         def handle(requests, context):
             call = Call(details.method, requests, context)
-            with open("calls", "a") as calls:
-                print(call.method, file=calls)
+            note(call.method)
             fault = globals().get(FAULT.read_text().strip())
             responses = fault(call) if fault else None
             yield from call.forward() if responses is None else responses

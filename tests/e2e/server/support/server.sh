@@ -4,7 +4,7 @@
 source "$SOURCE/tests/e2e/farm/support/common.sh"
 
 token=0123456789abcdef0123
-printf '# Who may link.\n\nanother-token-of-some-length\n%s\r\n' $token >tokens
+printf '\xef\xbb\xbf# Who may link.\n\nanother-token-of-some-length\n%s\r\n' $token >tokens
 identity=(--listen-cert=server.pem --listen-key=server.key --listen-tokens=tokens)
 
 # start_server ADDRESS [COMMAND...]: the command goes before `ltod serve`. Points
