@@ -3,11 +3,25 @@
 #include "daemon/farm/parcel.h"
 #include "proto/base/io.h"
 
+#include <link.h>
+
 #define TOOL_LOADER "ld.so"
 #define TOOL_WORKER "ltod-worker"
 
 enum { REMEMBERED_LIMIT = 1 << 18 };
 
+// The loader reads only segments. Symbols, which follow them, are a sixth to a
+// half of the worker.
+static struct span loaded_part(struct span file) {
+  const ElfW(Ehdr) *header = (const void *)file.data;
+  const ElfW(Phdr) *segments = (const void *)(file.data + header->e_phoff);
+  size_t size = 0;
+  for (size_t i = 0; i < header->e_phnum; i++)
+    size = MAX(size, segments[i].p_offset + segments[i].p_filesz);
+  return span_of(file.data, MIN(size, file.size));
+}
+
+// `path` is a file that the dynamic loader has accepted.
 static int add_program(struct tool *tool, const char *name, const char *path,
                        struct arena *arena, struct error *err) {
   // A mapping outlives the file, should an upgrade replace that.
@@ -16,7 +30,7 @@ static int add_program(struct tool *tool, const char *name, const char *path,
   if (!file)
     return error_set(err, "%s", error->message);
   struct content content =
-      content_of(arena_take(arena, g_mapped_file_get_bytes(file)));
+      content_of(loaded_part(arena_take(arena, g_mapped_file_get_bytes(file))));
   // The loader only reads the others. Some farms copy what is executable.
   tree_add_file(&tool->tree, arena, arena_text(arena, span_of_text(name)),
                 &content, g_str_equal(name, TOOL_LOADER));
@@ -64,8 +78,8 @@ int tool_init(struct tool *tool, const char *worker, struct arena *arena,
   huge_pages.name = "MIMALLOC_LARGE_OS_PAGES";
   huge_pages.value = "1";
   *tool = (struct tool){.command = {arguments, &huge_pages, ACTION_PARCEL}};
-  if (add_program(tool, TOOL_WORKER, worker, arena, err) < 0 ||
-      add_libraries(tool, worker, arena, err) < 0)
+  if (add_libraries(tool, worker, arena, err) < 0 ||
+      add_program(tool, TOOL_WORKER, worker, arena, err) < 0)
     return -1;
   tool->root = tree_finish(&tool->tree, arena);
   return 0;

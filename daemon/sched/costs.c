@@ -67,7 +67,8 @@ struct cost costs_estimate(const struct costs *costs, const char *module,
   uint32_t tag = tag_of(module);
   const struct slot *slot = &costs->slots[tag % SLOTS];
   if (describes(slot, tag, weight))
-    return (struct cost){slot->time_ms * 1000ULL, slot->memory_kib * 1024ULL};
+    return (struct cost){slot->time_ms * 1000ULL, slot->memory_kib * 1024ULL,
+                         true};
   return (struct cost){BASE_US + (weight * US_PER_INSTRUCTION),
                        BASE_BYTES + (weight * BYTES_PER_INSTRUCTION)};
 }

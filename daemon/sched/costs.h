@@ -7,6 +7,7 @@
 struct cost {
   uint64_t time_us;
   uint64_t memory_bytes;
+  bool measured; // The module has been compiled before.
 };
 
 struct costs;

@@ -56,26 +56,46 @@ static bool has_idle_core(const struct offload *offload) {
          offload->local < group->sched->budget.cores;
 }
 
+static struct shipment *longest_of(GSequence *queue) {
+  return g_sequence_get(g_sequence_get_begin_iter(queue));
+}
+
+static struct shipment *shortest_of(GSequence *queue) {
+  return g_sequence_get(g_sequence_iter_prev(g_sequence_get_end_iter(queue)));
+}
+
+static void send_to_farm(struct shipment *shipment) {
+  shipment_ask(shipment, FARM_EXECUTE);
+  // The farm compiles all of an edited module. The Function rung may have most
+  // of it here, or else will have for the next edit.
+  if (shipment->cost.measured)
+    shipment_queue(shipment, shipment->offload->rivals);
+}
+
 void offload_deal(struct offload *offload) {
   if (offload_is_closed(offload))
     return;
   GSequence *waiting = offload->waiting;
   while (!g_sequence_is_empty(waiting) && has_idle_core(offload))
-    shipment_run_locally(
-        g_sequence_get(g_sequence_iter_prev(g_sequence_get_end_iter(waiting))));
+    shipment_run_locally(shortest_of(waiting));
   while (!g_sequence_is_empty(waiting) &&
          offload->executing < offload->window.size)
-    shipment_ask(g_sequence_get(g_sequence_get_begin_iter(waiting)),
-                 FARM_EXECUTE);
+    send_to_farm(longest_of(waiting));
+  while (!g_sequence_is_empty(offload->rivals) && has_idle_core(offload))
+    shipment_run_locally(longest_of(offload->rivals));
 }
 
 // A busy farm is the least likely to have started on the last jobs.
 void offload_race(struct offload *offload) {
   int64_t now_us = g_get_monotonic_time();
   for (GList *each = offload->shipments.tail; each && has_idle_core(offload);
-       each = each->prev)
-    if (is_late(each->data, now_us))
-      shipment_run_locally(each->data);
+       each = each->prev) {
+    struct shipment *shipment = each->data;
+    if (is_late(shipment, now_us)) {
+      shipment->overdue = true;
+      shipment_run_locally(shipment);
+    }
+  }
 }
 
 // A hit of the Module rung can be offered before the farm has shown any sign of
@@ -127,7 +147,8 @@ struct offload *offload_open(struct agents *agents,
       .counts = counts,
       .on_trouble = on_trouble,
       .window = window_new(settings, group->sched->budget.cores, all_remote),
-      .waiting = g_sequence_new(NULL)};
+      .waiting = g_sequence_new(NULL),
+      .rivals = g_sequence_new(NULL)};
   uv_timer_init(agents->loop, &offload->tick);
   offload->tick.data = offload;
   return offload;
@@ -166,6 +187,7 @@ void offload_close(struct offload *offload) {
   while (offload->shipments.length)
     shipment_drop(offload->shipments.head->data);
   g_sequence_free(offload->waiting);
+  g_sequence_free(offload->rivals);
   g_clear_pointer(&offload->agent, agent_release);
   uv_close((uv_handle_t *)&offload->tick, on_closed);
 }

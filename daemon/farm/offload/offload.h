@@ -2,9 +2,10 @@
 //
 // A job that the local Module rung does not answer is looked up in the farm's
 // action cache. Of the misses, small ones stay here, the farm takes the
-// longest, and local cores the shortest. Cores that are then idle race the jobs
-// that the farm is late with. What is made here is offered to
-// the action cache. If the farm fails, its jobs come home.
+// longest, and local cores the shortest. Cores that are then idle race the
+// modules that were compiled before, and the jobs that the farm is late with.
+// What is made here is offered to the action cache. If the farm fails, its jobs
+// come home.
 #pragma once
 
 #include "daemon/farm/offload/agent.h"

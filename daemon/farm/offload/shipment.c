@@ -33,7 +33,7 @@ static void withdraw(struct shipment *shipment) {
   end_request(shipment);
   shipment->offload->local -= shipment->local != NULL;
   g_clear_pointer(&shipment->local, sched_cancel);
-  g_clear_pointer(&shipment->waiting, g_sequence_remove);
+  g_clear_pointer(&shipment->queued, g_sequence_remove);
   g_queue_unlink(&shipment->offload->shipments, &shipment->in_all);
 }
 
@@ -65,7 +65,7 @@ static void offer(struct shipment *shipment, const struct job_result *result,
                   const struct job_trace *trace) {
   const struct offload *offload = shipment->offload;
   // A result that depends on included files lies under another key.
-  if (!shipment->missed || shipment->request || offload->given_up ||
+  if (!shipment->missed || shipment->overdue || offload->given_up ||
       offload->mode == MODE_READ_ONLY || result->outcome != OUTCOME_OK ||
       !digest_equal(&result->key, &shipment->job->key)) {
     shipment_complete(shipment, result, trace);
@@ -75,6 +75,7 @@ static void offer(struct shipment *shipment, const struct job_result *result,
   shipment->arena = shipment->arena ?: arena_new();
   record_copy(&job_result_schema, result, shipment->arena, &shipment->result);
   shipment->trace = *trace;
+  end_request(shipment);
   shipment_ask(shipment, FARM_PUBLISH);
 }
 
@@ -98,7 +99,7 @@ static void on_local_done(void *context, const struct job_result *result,
 }
 
 void shipment_run_locally(struct shipment *shipment) {
-  g_clear_pointer(&shipment->waiting, g_sequence_remove);
+  g_clear_pointer(&shipment->queued, g_sequence_remove);
   if (!shipment->local)
     submit_locally(shipment, shipment->job, on_local_done);
 }
@@ -115,14 +116,18 @@ static int longest_first(const void *a, const void *b,
   return (left < right) - (left > right);
 }
 
+void shipment_queue(struct shipment *shipment, GSequence *queue) {
+  shipment->queued =
+      g_sequence_insert_sorted(queue, shipment, longest_first, NULL);
+}
+
 static void on_miss(struct shipment *shipment) {
   struct offload *offload = shipment->offload;
   if (shipment->local || offload->given_up || offload->mode != MODE_EXECUTE ||
       !is_worth_a_trip(shipment))
     shipment_run_locally(shipment);
   else
-    shipment->waiting = g_sequence_insert_sorted(offload->waiting, shipment,
-                                                 longest_first, NULL);
+    shipment_queue(shipment, offload->waiting);
 }
 
 static void on_probed(void *context, const struct job_result *result,
@@ -241,7 +246,7 @@ void shipment_ask(struct shipment *shipment, enum farm_verb verb) {
                                  .seeks_trail = may_probe(shipment) &&
                                                 is_worth_a_trip(shipment),
                                  .must_share = must_share(offload)};
-  g_clear_pointer(&shipment->waiting, g_sequence_remove);
+  g_clear_pointer(&shipment->queued, g_sequence_remove);
   shipment->verb = verb;
   shipment->asked_us = g_get_monotonic_time();
   shipment->request =

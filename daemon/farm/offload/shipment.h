@@ -20,6 +20,7 @@ struct offload {
   struct window window;
   GQueue shipments;   // All, the oldest first.
   GSequence *waiting; // Those that either side may take, the longest first.
+  GSequence *rivals;  // Those on the farm that may be quicker here, likewise.
   uint32_t executing; // On the farm.
   uint32_t local;     // With the scheduler.
   uint32_t failures;
@@ -35,13 +36,14 @@ struct shipment {
   struct cost cost;
   job_done_fn *done;
   void *context;
-  GSequenceIter *waiting;
+  GSequenceIter *queued; // Among the waiting or the rivals.
   struct ticket *local;
   uint64_t request; // The agent's ticket, or 0.
   enum farm_verb verb;
   int64_t asked_us;
   int64_t started_us; // On the farm, or 0.
   bool probed;        // A local worker has been asked to try the Module rung.
+  bool overdue;       // A local core has taken it because the farm is late.
   bool missed;        // The action cache lacks the job, as far as we know.
   // A local result, while it is being published.
   struct arena *arena;
@@ -58,6 +60,8 @@ void shipment_complete(struct shipment *shipment,
                        const struct job_trace *trace);
 void shipment_drop(struct shipment *shipment);
 
+// Puts it among the waiting or the rivals.
+void shipment_queue(struct shipment *shipment, GSequence *queue);
 void shipment_ask(struct shipment *shipment, enum farm_verb verb);
 // Has a local worker do the job too, unless one is at it.
 void shipment_run_locally(struct shipment *shipment);

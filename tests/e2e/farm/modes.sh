@@ -29,17 +29,29 @@ if grep -ra wrong-secret "$LTOD_DIR" <(ltod config; ltod report --json); then
 fi
 unset LTOD_REMOTE_HEADERS LTOD_JOBS
 
-# Of three jobs that are worth the trip, the farm gets some and ends none.
-inject straggler
-for name in a b c; do
-  for i in {1..90}; do
-    echo "int $name$i(int *p, int n) { int s = $i; while (n--) s = s * 3 + p[n]; return s; }"
-  done >$name.c
-done
-thin_cc a.c b.c c.c
+# race FACTOR: of three jobs that are worth the trip, the farm gets some and ends
+# none.
+race() {
+  inject straggler
+  for name in a b c; do
+    for i in {1..90}; do
+      echo "int $name$i(int *p, int n) { int s = $i; while (n--) s = s * 3 + p[n]; return s; }"
+    done >$name.c
+    echo "int $name(int x) { return $1 * x; }" >>$name.c
+  done
+  thin_cc a.c b.c c.c
+  ltod_link -shared a.o b.o c.o -o raced.so
+  locally ltod_link -shared a.o b.o c.o -o local.so
+  cmp raced.so local.so
+  races=$(ltod report --json | jq .counters.farm.races_won)
+  ((races >= 1)) || fail "nothing went to the farm"
+}
+
 export LTOD_DIR=$PWD/one-core LTOD_CORES=1
-ltod_link -shared a.o b.o c.o -o raced.so
-locally ltod_link -shared a.o b.o c.o -o local.so
-cmp raced.so local.so
-(($(calls Execute) >= 1)) || fail "nothing went to the farm"
-expect "races won" "$(counter farm.races_won)" "$(calls Execute)"
+race 3
+expect "races won" "$races" "$(calls Execute)"
+expect "results offered to a farm that is late" "$(calls stored)" $((3 - races))
+
+# After an edit the core does not wait for the farm to be late.
+race 5
+expect "results offered after an edit" "$(calls stored)" 3

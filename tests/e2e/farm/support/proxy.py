@@ -71,7 +71,7 @@ def silence(call):
 
 
 def straggler(call):
-    return silence(call) if call.method == "Execute" else None
+    return silence(call) if call.method == "Execute" else takes_results(call)
 
 
 def garbage(call):
