@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 static GStrv child_environment(void) {
-  static const char *const kept[] = {"LD_LIBRARY_PATH=", "MIMALLOC_",
-                                     "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
+  static const char *const kept[] = {
+      "LD_LIBRARY_PATH=", "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (char **variable = environ; *variable; variable++)
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)

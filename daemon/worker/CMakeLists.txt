@@ -23,8 +23,8 @@ set_target_properties(ltod-worker PROPERTIES
                       POSITION_INDEPENDENT_CODE OFF)
 if(NOT LTOD_SANITIZE)
   # First, so that its malloc is the one that everything gets.
-  find_library(MIMALLOC mimalloc REQUIRED)
-  target_link_libraries(ltod-worker PRIVATE ${MIMALLOC})
+  find_library(JEMALLOC libjemalloc.a REQUIRED)
+  target_link_libraries(ltod-worker PRIVATE ${JEMALLOC})
   target_link_options(ltod-worker PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 target_link_libraries(ltod-worker PRIVATE bitcode job object store llvm)
@@ -41,7 +41,8 @@ set_source_files_properties(bridge/link.cpp PROPERTIES
                             COMPILE_OPTIONS -fno-access-control)
 include(memo/memo.cmake OPTIONAL)
 target_link_options(ltod-worker PRIVATE ${memo_link_options})
-# The relocations are for BOLT, and the build id is in every key.
-target_link_options(ltod-worker PRIVATE -no-pie LINKER:--emit-relocs
+# The relocations and the early binding are for BOLT. The build id is in every
+# key.
+target_link_options(ltod-worker PRIVATE -no-pie LINKER:--emit-relocs,-z,now
                     LINKER:--build-id=sha1
                     LINKER:--export-dynamic-symbol=llvmGetPassPluginInfo)

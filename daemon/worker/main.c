@@ -18,6 +18,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+// jemalloc's settings. LLVM waits much for address translation, so the heap has
+// huge pages.
+const char *malloc_conf = "narenas:1,thp:always";
+
 static struct run *running;
 static uint64_t started_cpu_us;
 static bool on_farm;

@@ -6,8 +6,6 @@
 #include "daemon/worker/profile/match.h"
 #include "daemon/worker/profile/text_sizes.h"
 
-#include <mimalloc.h>
-
 #define FULL_MODULE_NAME "ld-temp.o" // As LLVM calls it.
 
 struct planner {
@@ -201,20 +199,8 @@ static int check_targets(struct run *run, struct bridge_file *const *files,
   return 0;
 }
 
-// Sanitized builds have no mimalloc.
-#pragma weak mi_option_set_enabled
-
-// The thin link of a large program waits mostly for address translation. For a
-// small one, huge pages would only take memory.
-static void choose_page_size(const struct job *job) {
-  enum { LARGE_LINK_MODULES = 1000 };
-  if (mi_option_set_enabled && job->modules.count >= LARGE_LINK_MODULES)
-    mi_option_set_enabled(mi_option_large_os_pages, true);
-}
-
 int plan_run(struct run *run, struct error *err) {
   const struct job *job = run->job;
-  choose_page_size(job);
   struct bridge_file **files = NULL;
   bool run_backends =
       options_inspect(&job->options) ||

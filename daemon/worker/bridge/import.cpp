@@ -35,7 +35,7 @@ Error Backend::load() {
   for (uint32_t i = 0; i < job.modules.count; i++) {
     inputs.on_read(i);
     StringRef name = job.modules.at[i].name;
-    auto found = lto::findThinLTOModule({toRef(inputs.bitcode[i]), name});
+    auto found = thinModuleOf({toRef(inputs.bitcode[i]), name});
     if (!found)
       return found.takeError();
     sources.insert({name, *found});

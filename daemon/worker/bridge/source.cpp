@@ -51,12 +51,20 @@ static void dropUnneeded(Source &source) {
       function.eraseFromParent();
 }
 
+// To tell which kind a module is, LLVM reads through all of its globals.
+Expected<BitcodeModule> ltod::thinModuleOf(MemoryBufferRef bitcode) {
+  auto modules = expectedToStdOptional(getBitcodeModuleList(bitcode));
+  if (modules && modules->size() == 1)
+    return modules->front();
+  return lto::findThinLTOModule(bitcode);
+}
+
 Expected<Source> ltod::loadSource(MemoryBufferRef bitcode,
                                   const Briefing &briefing,
                                   LLVMContext &context) {
   std::unique_ptr<MemoryBuffer> copy = MemoryBuffer::getMemBufferCopy(
       bitcode.getBuffer(), bitcode.getBufferIdentifier());
-  Expected<BitcodeModule> found = lto::findThinLTOModule(*copy);
+  Expected<BitcodeModule> found = thinModuleOf(*copy);
   if (!found)
     return found.takeError();
   LazyMetadata metadata;

@@ -4,6 +4,7 @@
 #include "daemon/worker/bridge/brief.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBufferRef.h>
 
@@ -15,6 +16,9 @@ struct Source {
   std::unique_ptr<llvm::Module> module;
   llvm::SetVector<llvm::GlobalValue *> imported;
 };
+
+// The module of a file that the thin link took for a thin one.
+llvm::Expected<llvm::BitcodeModule> thinModuleOf(llvm::MemoryBufferRef bitcode);
 
 llvm::Expected<Source> loadSource(llvm::MemoryBufferRef bitcode,
                                   const Briefing &briefing,
