@@ -118,7 +118,7 @@ static void on_tick(uv_timer_t *tick) {
   if (offload_is_closed(offload))
     return;
   window_adapt(&offload->window, offload->executing,
-               offload->group->sched->used.cores);
+               window_strangers(offload->group->sched->used.cores));
   offload_deal(offload);
   offload_race(offload);
 }

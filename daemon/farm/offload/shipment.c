@@ -64,8 +64,9 @@ void shipment_complete(struct shipment *shipment,
 static void offer(struct shipment *shipment, const struct job_result *result,
                   const struct job_trace *trace) {
   const struct offload *offload = shipment->offload;
+  bool may_hang = shipment->overdue && shipment->request;
   // A result that depends on included files lies under another key.
-  if (!shipment->missed || shipment->overdue || offload->given_up ||
+  if (!shipment->missed || may_hang || offload->given_up ||
       offload->mode == MODE_READ_ONLY || result->outcome != OUTCOME_OK ||
       !digest_equal(&result->key, &shipment->job->key)) {
     shipment_complete(shipment, result, trace);
@@ -164,8 +165,8 @@ static void on_answer(struct shipment *shipment,
     offload->counts->executed += reply->executed;
     offload->counts->cache_hits += !reply->executed;
     if (shipment->job->verify) {
-      shipment_run_locally(
-          shipment); // The worker finds the entry and checks it.
+      // The worker finds the entry and checks it.
+      shipment_run_locally(shipment);
       return;
     }
     if (!reply->executed)
@@ -189,7 +190,7 @@ static void on_failure(struct shipment *shipment,
 
 static void on_offered(struct shipment *shipment, enum farm_answer answer) {
   struct offload *offload = shipment->offload;
-  // The farm has only said that it takes results, so it must make this one.
+  // A farm that has not taken the result after all must make it.
   if (answer != FARM_PUBLISHED && must_share(offload) && shipment->probed &&
       shipment->result.rung == RUNG_MODULE && !offload->given_up) {
     shipment->verb = FARM_LOOK_UP;

@@ -19,23 +19,20 @@ struct window window_new(const struct settings *settings, uint32_t cores,
   return (struct window){least, least, most, cores};
 }
 
-// The threads that want a core at this moment, apart from the caller.
-static uint64_t runnable_threads(void) {
+uint64_t window_strangers(uint64_t local_cores) {
   enum { RUNNABLE_FIELD = 3 };
   g_autofree char *text = NULL;
   if (!g_file_get_contents("/proc/loadavg", &text, NULL, NULL))
     return 0;
   g_auto(GStrv) fields = g_strsplit(text, " ", -1);
-  return g_strv_length(fields) > RUNNABLE_FIELD
-             ? MAX(g_ascii_strtoull(fields[RUNNABLE_FIELD], NULL, 10), 1) - 1
-             : 0;
+  if (g_strv_length(fields) <= RUNNABLE_FIELD)
+    return 0;
+  uint64_t runnable = g_ascii_strtoull(fields[RUNNABLE_FIELD], NULL, 10);
+  return runnable - MIN(runnable, local_cores + 1);
 }
 
 void window_adapt(struct window *window, uint64_t in_flight,
-                  uint64_t local_cores) {
-  if (window->least == window->most)
-    return;
-  uint64_t strangers = MAX(runnable_threads(), local_cores) - local_cores;
+                  uint64_t strangers) {
   if (2 * strangers >= MIN(window->size, window->cores))
     window->size = MAX(window->size / 2, window->least);
   else if (in_flight >= window->size)

@@ -19,7 +19,10 @@ struct window {
 struct window window_new(const struct settings *settings, uint32_t cores,
                          bool all_remote);
 
-// Call it several times a second, with the link's actions and the cores that
-// the daemon's workers hold.
+// The threads that want a core at this moment, apart from the caller and from
+// the daemon's workers, which hold `local_cores`.
+uint64_t window_strangers(uint64_t local_cores);
+
+// Call it several times a second.
 void window_adapt(struct window *window, uint64_t in_flight,
-                  uint64_t local_cores);
+                  uint64_t strangers);

@@ -16,5 +16,5 @@ expect "actions on a farm that is not trusted" "$(executions)" 0
 
 new_program
 LTOD_REMOTE_CA=farm.pem LTOD_REMOTE_INSTANCE=remote-execution \
-  LTOD_REMOTE_PLATFORM="pool=links, OSFamily=linux" expect_quiet_link
+  LTOD_REMOTE_PLATFORM="pool=links, OSFamily=linux, " expect_quiet_link
 expect actions "$(executions)" 1
