@@ -73,11 +73,7 @@ int tool_init(struct tool *tool, const char *worker, struct arena *arena,
                               TOOL_FOLDER "/" TOOL_WORKER,
                               ACTION_FLAG,
                               NULL};
-  // Each action starts with a new heap, and would spend 3% in page faults.
-  static Reapi__Property huge_pages = REAPI__PROPERTY__INIT;
-  huge_pages.name = "MIMALLOC_LARGE_OS_PAGES";
-  huge_pages.value = "1";
-  *tool = (struct tool){.command = {arguments, &huge_pages, ACTION_PARCEL}};
+  *tool = (struct tool){.command = {arguments, ACTION_PARCEL}};
   if (add_libraries(tool, worker, arena, err) < 0 ||
       add_program(tool, TOOL_WORKER, worker, arena, err) < 0)
     return -1;

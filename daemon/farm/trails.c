@@ -7,7 +7,7 @@ static struct action action_of(const struct farm *farm, struct arena *arena,
                                const struct job *job) {
   struct digest_text shape = digest_hex(&job->shape);
   struct command command = {(char *[]){"ltod-trail", shape.text, NULL},
-                            .output = ACTION_PARCEL};
+                            ACTION_PARCEL};
   return action_make(&farm->endpoint, arena, command, &(struct tree){0});
 }
 

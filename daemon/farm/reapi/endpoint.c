@@ -75,8 +75,6 @@ struct action action_make(const struct endpoint *endpoint, struct arena *arena,
   Reapi__Command message = REAPI__COMMAND__INIT;
   message.arguments = command.arguments;
   message.n_arguments = g_strv_length(command.arguments);
-  message.environment_variables = &command.environment;
-  message.n_environment_variables = command.environment != NULL;
   message.platform = platform;
   if (endpoint->minor_version >= 1) {
     message.output_paths = &command.output;

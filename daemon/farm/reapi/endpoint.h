@@ -23,9 +23,8 @@ int endpoint_init(struct endpoint *endpoint, const struct settings *settings,
 int endpoint_meet(struct endpoint *endpoint, struct trip *trip);
 
 struct command {
-  char **arguments;             // Ends in NULL.
-  Reapi__Property *environment; // One variable, or NULL.
-  char *output;                 // The one file that it makes.
+  char **arguments; // Ends in NULL.
+  char *output;     // The one file that it makes.
 };
 
 struct action {
