@@ -218,7 +218,6 @@ int record_decode(const struct schema *schema, struct span data,
   bool good = holds_its_items(data) &&
               msgpack_unpack_next(&unpacked, (const char *)data.data, data.size,
                                   &used) == MSGPACK_UNPACK_SUCCESS &&
-
               read_record(schema, &unpacked.data, arena, record);
   msgpack_unpacked_destroy(&unpacked);
   return good ? 0 : error_set(err, "malformed %s record", schema->name);

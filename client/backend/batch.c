@@ -10,7 +10,7 @@
 struct meaning {
   text_list command;
   struct arena *arena;
-  text_list driver_warnings;
+  struct driver_answer answer; // The driver is not asked if it has arguments.
   struct translation translation;
   bool is_understood;
   struct error obstacle;
@@ -37,13 +37,13 @@ static void on_report(void *context, enum ltod_severity severity,
 
 static void *understand(void *context) {
   struct meaning *meaning = context;
-  struct driver_answer answer = {0};
+  struct driver_answer *answer = &meaning->answer;
   meaning->is_understood =
-      driver_ask(meaning->command, meaning->arena, &answer,
-                 &meaning->obstacle) == 0 &&
-      translation_make(answer.arguments, meaning->arena, &meaning->translation,
+      (answer->arguments.count ||
+       driver_ask(meaning->command, meaning->arena, answer,
+                  &meaning->obstacle) == 0) &&
+      translation_make(answer->arguments, meaning->arena, &meaning->translation,
                        &meaning->obstacle) == 0;
-  meaning->driver_warnings = answer.warnings;
   return NULL;
 }
 
@@ -95,11 +95,38 @@ static enum ltod_status begin_unknown(struct session *session) {
                    first->is_understood ? first->translation.output : "");
 }
 
+static const char *stem_of(const char *path, struct arena *arena) {
+  g_autofree char *name = g_path_get_basename(path);
+  const char *dot = strrchr(name, '.');
+  return arena_text(arena,
+                    span_of(name, dot ? (size_t)(dot - name) : strlen(name)));
+}
+
+// clang names side files after the output. This turns the names that it gave
+// for the first job into those for `job`, and fails for any other kind of name.
+static bool rename_side_files(struct translation *files,
+                              const struct batch_job *job,
+                              struct arena *arena) {
+  const char **names[] = {&files->dwo_name, &files->dwo_output,
+                          &files->remarks_output};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    const char *name = *names[i];
+    if (!name)
+      continue;
+    const char *stem = stem_of(files->output, arena);
+    const char *at = g_strrstr(name, stem);
+    if (!at)
+      return false;
+    *names[i] = arena_printf(arena, "%.*s%s%s", (int)(at - name), name,
+                             stem_of(job->output, arena), at + strlen(stem));
+  }
+  return true;
+}
+
 static enum ltod_status add_job(struct session *session, size_t position) {
   const struct batch_job *job = &session->batch->jobs.at[position];
   struct translation files = session->first.translation;
-  // clang names these files after the output.
-  if (position && (files.dwo_name || files.remarks_output || !job->input)) {
+  if (position && !rename_side_files(&files, job, session->arena)) {
     struct meaning meaning = {job->command, session->arena};
     understand(&meaning);
     if (!meaning.is_understood)
@@ -160,7 +187,7 @@ static enum ltod_status deliver(struct session *session) {
 
 static void print_warnings(const struct session *session) {
   void *program = (void *)session->batch->program;
-  FOR_EACH (line, session->first.driver_warnings)
+  FOR_EACH (line, session->first.answer.warnings)
     ltod_report_to_stderr(program, LTOD_RAW,
                           arena_printf(session->arena, "%s\n", *line));
   if (!session->first.translation.hides_warnings)
@@ -172,7 +199,10 @@ enum ltod_status batch_run(const struct batch *batch) {
   g_autoptr(arena_t) arena = arena_new();
   g_autoptr(arena_t) thread_arena = arena_new();
   struct session session = {
-      batch, arena, .first = {batch->jobs.at[0].command, thread_arena},
+      batch, arena,
+      .first = {batch->jobs.at[0].command,
+                thread_arena,
+                {batch->first_arguments}},
       .outputs = arena_alloc(arena, batch->jobs.count, sizeof(char *))};
   enum ltod_status status =
       batch->jobs.at[0].input ? begin_known(&session) : begin_unknown(&session);

@@ -8,8 +8,8 @@
 
 struct batch_job {
   text_list command; // The compiler comes first.
-  // Known to a caller whose commands differ in nothing else. If they are NULL,
-  // the compiler is asked about each command.
+  // Known to a caller whose commands differ in nothing else. In a batch of one
+  // job they may be NULL, and then the compiler says what they are.
   const char *input;
   const char *index;
   const char *output;
@@ -25,6 +25,8 @@ struct batch {
   const struct settings *settings;
   LIST(struct batch_job) jobs; // At least one. All have the same options.
   text_list options; // For ltod_link_option, after those of the commands.
+  // What follows -cc1 for the first job. If there is nothing, clang is asked.
+  text_list first_arguments;
 };
 
 // Writes every job's outputs. With LTOD_UNSUPPORTED, the caller must run the

@@ -13,13 +13,16 @@ static const char *shown_value(const struct settings *settings,
 int config_command(struct cli *cli, struct error *err) {
   if (cli_parse(cli, NULL, err) < 0)
     return -1;
-  const char *wanted = cli->operands.at[0];
+  int wanted = -1;
+  if (cli->operands.count &&
+      (wanted = settings_find(cli->operands.at[0], "config", err)) < 0)
+    return -1;
   g_autoptr(json_t) all = json_object();
   for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
     const char *name = setting_table[setting].name;
     const char *value = shown_value(&cli->settings, setting);
     const char *origin = cli->settings.of[setting].origin ?: "default";
-    if (wanted && strcmp(wanted, name) != 0)
+    if (wanted >= 0 && wanted != (int)setting)
       continue;
     json_object_set_new(all, name,
                         json_pack("{so so}", "value", json_of_text(value),
@@ -27,8 +30,6 @@ int config_command(struct cli *cli, struct error *err) {
     if (!cli->json)
       text_line(stdout, "%-18s = %-24s # %s", name, value, origin);
   }
-  if (!json_object_size(all))
-    return error_set(err, "there is no setting '%s'", wanted);
   if (cli->json)
     json_print(g_steal_pointer(&all));
   return 0;

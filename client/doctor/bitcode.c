@@ -90,30 +90,27 @@ static void survey_object(struct survey *survey, const char *name,
     note(survey, ABSOLUTE_SOURCE, name, traits.source);
 }
 
-static void survey_archive(struct survey *survey, const char *path,
-                           struct archive *archive, struct span file) {
-  g_autofree char *folder = g_path_get_dirname(path);
+static void survey_archive(struct survey *survey, struct archive *archive,
+                           struct span file) {
+  const char *path = archive->path;
   struct archive_member member;
   while (archive_next(archive, &member)) {
     const char *name = arena_printf(survey->arena, "%s(%s)", path, member.name);
     struct error err;
     if (archive->is_thin) {
-      g_autofree char *own = g_path_is_absolute(member.name)
-                                 ? g_strdup(member.name)
-                                 : g_build_filename(folder, member.name, NULL);
-      g_autoptr(GBytes) bytes = mapping_of_file(own, &err);
+      g_autoptr(GBytes) bytes =
+          mapping_of_file(archive_member_path(archive, &member), &err);
       if (bytes)
         survey_object(survey, name, span_of_bytes(bytes));
       else
         note(survey, UNREADABLE, name, NULL);
-    } else if (member.offset > file.size ||
-               member.size > file.size - member.offset) {
-      note(survey, DAMAGED, name, NULL);
-    } else {
+    } else if (member.offset + member.size <= file.size) {
       survey_object(survey, name,
                     span_of(file.data + member.offset, member.size));
     }
   }
+  if (archive->next < archive->size)
+    note(survey, DAMAGED, path, NULL);
 }
 
 static void survey_file(struct survey *survey, const char *path) {
@@ -123,8 +120,8 @@ static void survey_file(struct survey *survey, const char *path) {
   auto_fd fd = bytes ? open(path, O_RDONLY | O_CLOEXEC) : -1;
   if (fd < 0)
     note(survey, UNREADABLE, path, NULL);
-  else if (archive_open(&archive, fd, survey->arena))
-    survey_archive(survey, path, &archive, span_of_bytes(bytes));
+  else if (archive_open(&archive, fd, path, survey->arena))
+    survey_archive(survey, &archive, span_of_bytes(bytes));
   else
     survey_object(survey, path, span_of_bytes(bytes));
 }

@@ -2,6 +2,7 @@
 #include "client/backend/driver.h"
 #include "client/dtlto/job_file.h"
 #include "client/dtlto/linker_options.h"
+#include "client/dtlto/plain_command.h"
 #include "proto/base/io.h"
 
 #include <locale.h>
@@ -81,6 +82,9 @@ static int read_jobs(char **argv, struct settings *settings,
   if (job_file_read(span_of_bytes(text), settings->arena, batch, &cause) < 0)
     return error_set(err, "%s is not a job file of lld: %s", path, cause.text);
   linker_options_recover(batch, settings->arena);
+  if (batch->jobs.count)
+    batch->first_arguments =
+        plain_command_expand(batch->jobs.at, settings->arena);
   return 0;
 }
 

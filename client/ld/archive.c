@@ -60,13 +60,17 @@ static void read_tables(struct archive *archive) {
   }
 }
 
-bool archive_open(struct archive *archive, int fd, struct arena *arena) {
+bool archive_open(struct archive *archive, int fd, const char *path,
+                  struct arena *arena) {
   char magic[ARCHIVE_MAGIC_BYTES];
   struct stat status;
   if (pread(fd, magic, sizeof magic, 0) != sizeof magic ||
       fstat(fd, &status) < 0)
     return false;
-  *archive = (struct archive){fd, arena, (uint64_t)status.st_size,
+  *archive = (struct archive){fd,
+                              path,
+                              arena,
+                              (uint64_t)status.st_size,
                               memcmp(magic, THIN_MAGIC, sizeof magic) == 0,
                               sizeof magic};
   if (!archive->is_thin && memcmp(magic, ARMAG, sizeof magic) != 0)
@@ -114,6 +118,14 @@ bool archive_next(struct archive *archive, struct archive_member *member) {
   if (!archive->is_thin)
     archive->next += member->size + (member->size % 2);
   return true;
+}
+
+const char *archive_member_path(const struct archive *archive,
+                                const struct archive_member *member) {
+  g_autofree char *directory = g_path_get_dirname(archive->path);
+  return g_path_is_absolute(member->name)
+             ? member->name
+             : arena_printf(archive->arena, "%s/%s", directory, member->name);
 }
 
 static uint64_t read_big_endian(const uint8_t *bytes, size_t size) {

@@ -8,6 +8,7 @@ enum { ARCHIVE_MAGIC_BYTES = 8, ARCHIVE_HEADER_BYTES = 60 };
 
 struct archive {
   int fd;
+  const char *path;
   struct arena *arena;
   uint64_t size;
   bool is_thin;
@@ -25,8 +26,9 @@ struct archive_member {
   uint8_t magic[4];
 };
 
-// Returns false unless `fd`, which is borrowed, is an archive.
-bool archive_open(struct archive *archive, int fd, struct arena *arena);
+// Returns false unless `fd` is an archive. It borrows `fd` and `path`.
+bool archive_open(struct archive *archive, int fd, const char *path,
+                  struct arena *arena);
 
 // Returns false at the end, or at a malformed header.
 bool archive_next(struct archive *archive, struct archive_member *member);
@@ -34,6 +36,10 @@ bool archive_next(struct archive *archive, struct archive_member *member);
 // Reads the member whose data is at `offset`.
 bool archive_member_at(const struct archive *archive, uint64_t offset,
                        struct archive_member *member);
+
+// The file that holds a member of a thin archive.
+const char *archive_member_path(const struct archive *archive,
+                                const struct archive_member *member);
 
 // Calls `visit` for each symbol of the index, with its member's `offset`.
 void archive_walk_index(const struct archive *archive,

@@ -2,22 +2,11 @@
 
 #include "client/ld/invoke.h"
 #include "client/ld/response_file.h"
+#include "client/ld/target.h"
 
 #include <sys/utsname.h>
 
 static const char *const linker_names[LINKER_COUNT] = {"mold", "gold", "bfd"};
-
-// The GNU linkers are built for one target, and for another have its prefix.
-static const struct {
-  const char *emulation;
-  const char *machine;
-  const char *prefix;
-} targets[] = {
-    {"elf_x86_64", "x86_64", "x86_64-linux-gnu-"},
-    {"elf_i386", "x86_64", "i686-linux-gnu-"},
-    {"aarch64linux", "aarch64", "aarch64-linux-gnu-"},
-    {"aarch64elf", "aarch64", "aarch64-linux-gnu-"},
-};
 
 const char *choice_find_program(const char *name, struct arena *arena) {
   g_autofree char *path = g_find_program_in_path(name);
@@ -26,46 +15,54 @@ const char *choice_find_program(const char *name, struct arena *arena) {
   return path ? arena_text(arena, span_of_text(path)) : NULL;
 }
 
+// The GNU linkers are built for one target, and for another have its prefix.
 static const char *cross_prefix(const char *emulation) {
   struct utsname host;
   uname(&host);
-  for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
-    if (g_strcmp0(emulation, targets[i].emulation) == 0 &&
-        strcmp(host.machine, targets[i].machine) != 0)
-      return targets[i].prefix;
-  return "";
+  const struct target *target = target_of_emulation(emulation);
+  return target && strcmp(host.machine, target->host) != 0 ? target->prefix
+                                                           : "";
 }
 
 static const char *find_linker(struct command *command, enum linker linker) {
-  const char *name = linker == LINKER_MOLD
-                         ? "mold"
-                         : arena_printf(command->arena, "%sld.%s",
-                                        cross_prefix(command->emulation),
-                                        linker_names[linker]);
+  const char *name =
+      linker == LINKER_MOLD
+          ? "mold"
+          : arena_printf(command->arena, "%sld.%s",
+                         cross_prefix(command->handover.emulation),
+                         linker_names[linker]);
   const char *path = choice_find_program(name, command->arena);
   if (!path)
     command_rule_out(command, linker, "%s is not installed", name);
   return path;
 }
 
-bool choice_probe(const char *program, text_list arguments, struct arena *arena,
-                  const char **complaint) {
+static const char *first_line(const char *text, struct arena *arena) {
+  return text && *text ? arena_text(arena, span_of(text, strcspn(text, "\n")))
+                       : NULL;
+}
+
+struct verdict choice_probe(const char *program, text_list arguments,
+                            struct arena *arena) {
   // A linker parses its options in order, and stops at this one.
   list_push(arena, arguments, "--version");
   struct error err;
   char **argv = response_file_argv(program, arguments, arena, &err);
-  g_autofree char *text = NULL;
+  g_autofree char *output = NULL;
+  g_autofree char *errors = NULL;
   int status = -1;
   if (argv)
-    g_spawn_sync(NULL, argv, NULL,
-                 G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                 NULL, NULL, NULL, &text, &status, NULL);
-  *complaint = text && *text
-                   ? arena_text(arena, span_of(text, strcspn(text, "\n")))
-                   : NULL;
-  if (status != 0 && !*complaint)
-    *complaint = "it cannot be run";
-  return status == 0;
+    g_spawn_sync(NULL, argv, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
+                 &output, &errors, &status, NULL);
+  return (struct verdict){status == 0, first_line(output, arena) ?: "",
+                          first_line(errors, arena)
+                              ?: (status ? "it cannot be run" : NULL)};
+}
+
+static bool needs_probe(const struct command *command, enum linker linker) {
+  if (linker == LINKER_MOLD)
+    return command->support > TAKEN_BY_MOLD || command->old_mold_obstacle;
+  return command->support > TAKEN_BY_ALL;
 }
 
 // `is_strict` passes over a linker that only warns that it ignores an option.
@@ -74,14 +71,16 @@ static bool try_linker(struct command *command, enum linker linker,
   if (command->obstacles[linker])
     return false;
   *choice = (struct choice){linker, find_linker(command, linker)};
-  if (!choice->program || !command->has_uncommon_options)
+  if (!choice->program || !needs_probe(command, linker))
     return choice->program != NULL;
-  const char *complaint = NULL;
-  if (choice_probe(choice->program, invoke_arguments(command, linker),
-                   command->arena, &complaint))
-    return !complaint || !is_strict;
-  command_rule_out(command, linker, "%s", complaint);
-  return false;
+  struct verdict verdict = choice_probe(
+      choice->program, invoke_options(command, linker), command->arena);
+  if (!verdict.accepts)
+    command_rule_out(command, linker, "%s", verdict.complaint);
+  if (linker == LINKER_MOLD && command->old_mold_obstacle &&
+      strverscmp(verdict.version, "mold 2.37") < 0)
+    command_rule_out(command, linker, "%s", command->old_mold_obstacle);
+  return !command->obstacles[linker] && !(verdict.complaint && is_strict);
 }
 
 static int explain_all(const struct command *command, struct error *err) {

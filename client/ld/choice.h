@@ -17,7 +17,12 @@ int choice_make(struct command *command, const struct settings *settings,
 // Returns the path of a program on PATH or in /usr/bin, or NULL.
 const char *choice_find_program(const char *name, struct arena *arena);
 
-// Whether `program` takes `arguments`. It links nothing. `complaint` is the
-// first line of its errors and warnings, or NULL.
-bool choice_probe(const char *program, text_list arguments, struct arena *arena,
-                  const char **complaint);
+// What a linker says to a command line, without linking.
+struct verdict {
+  bool accepts;
+  const char *version;   // The first line of its output.
+  const char *complaint; // That of its errors and warnings, or NULL.
+};
+
+struct verdict choice_probe(const char *program, text_list arguments,
+                            struct arena *arena);

@@ -13,37 +13,50 @@ void command_rule_out(struct command *command, enum linker linker,
   command->obstacles[linker] = arena_text(command->arena, span_of_text(text));
 }
 
-bool command_has(const struct command *command, enum option_role role) {
-  FOR_EACH (item, command->items)
-    if (item->role == role)
-      return true;
-  return false;
-}
-
 void item_append_words(const struct item *item, struct arena *arena,
                        text_list *out) {
   for (size_t i = 0; i < G_N_ELEMENTS(item->words) && item->words[i]; i++)
     list_push(arena, *out, item->words[i]);
 }
 
+static bool takes_next(const struct linker_option *option, const char *next) {
+  return option->form == FORM_VALUE ||
+         (option->form == FORM_NUMBER &&
+          g_ascii_string_to_unsigned(next, 10, 0, UINT_MAX, NULL, NULL));
+}
+
+static const char *respell(const struct linker_option *option,
+                           const char *value, struct arena *arena) {
+  // Both hash the output, as SHA-1 does, and only lld is sure to know them.
+  if (option->role == ROLE_BUILD_ID && value &&
+      (strcmp(value, "fast") == 0 || strcmp(value, "tree") == 0))
+    return "--build-id=sha1";
+  return option->spelling && (value || option->form == FORM_FLAG)
+             ? arena_printf(arena, "%s%s", option->spelling, value ?: "")
+             : NULL;
+}
+
 // Takes the item that starts at `*next`, and moves past it.
-static struct item read_item(text_list arguments, size_t *next,
-                             struct arena *arena) {
+static struct item read_item(struct command *command, size_t *next) {
+  static const struct linker_option unknown = {.support = TAKEN_BY_SOME};
+  text_list arguments = command->handover.arguments;
   const char *first = arguments.at[(*next)++];
   struct item item = {ROLE_INPUT, {first}, first};
   if (first[0] != '-' || !first[1])
     return item;
-  const struct linker_option *option = option_table_find(first, &item.value);
-  if (option && option->form == FORM_VALUE && !item.value) {
-    if (*next == arguments.count)
-      option = NULL; // The linker will say what is missing.
-    else
-      item.value = item.words[1] = arguments.at[(*next)++];
-  }
-  item.role = option ? option->role : ROLE_UNCOMMON;
-  if (item.role == ROLE_LLD_LTO)
-    item.lto =
-        arena_printf(arena, "%s%s", option->lto, item.value ? item.value : "");
+  const struct linker_option *option =
+      option_table_find(first, &item.value) ?: &unknown;
+  if (!item.value && *next < arguments.count &&
+      takes_next(option, arguments.at[*next]))
+    item.value = item.words[1] = arguments.at[(*next)++];
+  if (!item.value && option->form == FORM_VALUE)
+    option = &unknown; // The linker will say what is missing.
+  item.role = option->role;
+  item.spelling = respell(option, item.value, command->arena);
+  enum option_support support = item.role == ROLE_KEYWORD
+                                    ? option_table_keyword_support(item.value)
+                                    : option->support;
+  command->support = MAX(command->support, support);
   return item;
 }
 
@@ -82,7 +95,7 @@ static void note_lto_item(struct command *command, const struct item *item) {
     add_lto_option(command, item->value);
     break;
   case ROLE_LLD_LTO:
-    add_lto_option(command, item->lto);
+    add_lto_option(command, item->spelling);
     break;
   case ROLE_LLD_LTO_MODE:
     add_lto_mode(command, item);
@@ -101,8 +114,10 @@ static void note_lto_item(struct command *command, const struct item *item) {
   case ROLE_NO_FAT_OBJECTS:
     handover->uses_fat_objects = item->role == ROLE_FAT_OBJECTS;
     break;
+  case ROLE_DEPENDENT_LIBRARIES:
   case ROLE_NO_DEPENDENT_LIBRARIES:
-    handover->ignore_dependent_libraries = true;
+    handover->ignore_dependent_libraries =
+        item->role == ROLE_NO_DEPENDENT_LIBRARIES;
     break;
   case ROLE_RESTART_WITHOUT_MOLD:
     command_rule_out(command, LINKER_MOLD, "%s", item->value);
@@ -112,9 +127,6 @@ static void note_lto_item(struct command *command, const struct item *item) {
     break;
   case ROLE_RESTART_WITH_LIBRARY:
     list_push(command->arena, handover->libraries, item->value);
-    break;
-  case ROLE_RESTART_WITH_TOOLCHAIN:
-    command->use_toolchain = true;
     break;
   default:
     break;
@@ -144,7 +156,6 @@ static void note_symbol_item(struct command *command, const struct item *item) {
   case ROLE_KEYWORD:
     handover->allow_duplicates |= strcmp(item->value, "muldefs") == 0;
     break;
-
   case ROLE_WHOLE_ARCHIVE:
     handover->uses_whole_archive = true;
     break;
@@ -177,7 +188,13 @@ static void note_output_item(struct command *command, const struct item *item) {
     handover->fatal_warnings = item->role == ROLE_FATAL_WARNINGS;
     break;
   case ROLE_EMULATION:
-    command->emulation = item->value;
+    handover->emulation = item->value;
+    break;
+  case ROLE_DEPENDENCY_FILE:
+    handover->dependency_file = item->value;
+    break;
+  case ROLE_NAMES_INPUTS:
+    handover->names_objects = true;
     break;
   case ROLE_SYSROOT:
     command->sysroot = item->value;
@@ -185,12 +202,6 @@ static void note_output_item(struct command *command, const struct item *item) {
   case ROLE_LIBRARY_PATH:
     list_push(command->arena, command->library_paths, item->value);
     break;
-  case ROLE_INPUT:
-  case ROLE_LIBRARY:
-  case ROLE_SCRIPT:
-    command->has_inputs = true;
-    break;
-
   case ROLE_PLUGIN:
     // The driver names a plugin only for -flto, which asks for their bitcode.
     handover->uses_fat_objects = true;
@@ -201,18 +212,18 @@ static void note_output_item(struct command *command, const struct item *item) {
 }
 
 static void note_support(struct command *command, const struct item *item) {
-  bool uncommon =
-      item->role == ROLE_UNCOMMON || item->role == ROLE_NOT_MOLD ||
-      item->role == ROLE_FORMAT || item->role == ROLE_LISTS_INPUTS ||
-      (item->role == ROLE_KEYWORD && !option_table_has_keyword(item->value));
-  command->has_uncommon_options |= uncommon;
+  bool has_inputs = command->has[ROLE_INPUT] || command->has[ROLE_LIBRARY] ||
+                    command->has[ROLE_SCRIPT];
   // With inputs, -v shows the version and goes on to link them.
   command->asks_version |=
       item->role == ROLE_VERSION &&
-      (!command->has_inputs || g_str_has_suffix(item->words[0], "version"));
+      (!has_inputs || g_str_has_suffix(item->words[0], "version"));
   if (item->role == ROLE_EXPORT_SYMBOL && strpbrk(item->value, "*?["))
     command_rule_out(command, LINKER_GOLD,
                      "it exports nothing by a pattern such as %s", item->value);
+  if (item->role == ROLE_KEYWORD &&
+      strcmp(item->value, "pack-relative-relocs") == 0)
+    command->old_mold_obstacle = "glibc rejects its -z pack-relative-relocs";
   if (item->role == ROLE_START_LIB)
     command_rule_out(command, LINKER_BFD, "it has no --start-lib");
   if (item->role == ROLE_NOT_MOLD)
@@ -225,7 +236,7 @@ static void keep_default_symbols(struct command *command) {
   struct handover *handover = &command->handover;
   list_push(command->arena, handover->kept, "_init");
   list_push(command->arena, handover->kept, "_fini");
-  if (!command_has(command, ROLE_ENTRY))
+  if (!command->has[ROLE_ENTRY])
     list_push(command->arena, handover->kept, "_start");
 }
 
@@ -234,7 +245,8 @@ void command_parse(struct command *command, text_list arguments,
   *command = (struct command){
       arena, {.arguments = arguments, .output = "a.out"}, .sysroot = ""};
   for (size_t next = 0; next < arguments.count;) {
-    struct item item = read_item(arguments, &next, arena);
+    struct item item = read_item(command, &next);
+    command->has[item.role] = true;
     list_push(arena, command->items, item);
     note_output_item(command, &item);
   }

@@ -16,33 +16,42 @@ struct item {
   enum option_role role;
   const char *words[2]; // As given. The second may be NULL.
   const char *value;
-  const char *lto; // For ROLE_LLD_LTO: LLVMgold's spelling.
-                   // For an input or a library, after the survey.
+  const char *spelling; // With the value, if lld alone takes `words`; or NULL.
+  // For an input or a library, after the survey.
   const char *path;
   enum file_kind kind;
+};
+
+// A name or a glob in a version script.
+struct version_pattern {
+  const char *text;
+  size_t node;  // Counts the versions of all scripts.
+  size_t group; // Counts the nodes and their `global:` and `local:` labels.
+  bool is_glob;
+  bool is_local;
+  bool is_demangled;
 };
 
 struct command {
   struct arena *arena;
   struct handover handover;
   LIST(struct item) items;
+  bool has[ROLE_COUNT];        // Whether any item has that role.
+  enum option_support support; // Of the least known option.
   text_list library_paths;
   text_list late_lto_options; // They override what the compiler driver gave.
   text_list libcalls;         // Those that lazily linked bitcode defines.
   text_list dependent_paths;  // Of `handover.libraries`.
+  LIST(struct version_pattern) version_patterns;
   const char *sysroot;
-  const char *emulation;
   const char *toolchain_plugin; // As the compiler driver gave it, or NULL.
-
   const char *lld_only_option;
   // For each linker, why it cannot get this link right, or NULL.
   const char *obstacles[LINKER_COUNT];
-  bool prefers_bfd; // The others do scripts and -r only in part.
-  bool has_inputs;
+  const char *old_mold_obstacle; // The same, but mold 2.37 gets it right.
+  bool prefers_bfd;              // The others do scripts and -r only in part.
   bool has_bitcode;
-  bool has_uncommon_options; // Some linker may not take them.
-  bool asks_version;         // And for nothing else.
-  bool use_toolchain;
+  bool asks_version; // And for nothing else.
 };
 
 // `arguments` have no response files, and must live in `arena`.
@@ -52,9 +61,6 @@ void command_parse(struct command *command, text_list arguments,
 // Notes why `linker` cannot get this link right. The first reason stays.
 void command_rule_out(struct command *command, enum linker linker,
                       const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-// Whether any item has `role`.
-bool command_has(const struct command *command, enum option_role role);
 
 void item_append_words(const struct item *item, struct arena *arena,
                        text_list *out);

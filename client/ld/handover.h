@@ -35,13 +35,15 @@ struct handover {
   text_list arguments; // Of ld.ltod, with response files expanded.
   const char *output;
   enum output_kind output_kind;
+  const char *emulation;
+  const char *dependency_file;
+  text_list scripts; // Those that ld.ltod wrote.
   text_list lto_options;
   text_list wrapped;
   text_list kept;     // Symbols that the command line or a script uses.
   text_list assigned; // Symbols that they define.
   text_list absolute; // Symbols of native objects that lie in no section.
   LIST(struct native_common) commons;
-
   text_list libraries; // The dependent libraries that the link already has.
   text_list paths;     // Of the files with bitcode, in link order.
   bool export_dynamic;
@@ -49,7 +51,7 @@ struct handover {
   bool uses_fat_objects;
   bool allow_duplicates;
   bool uses_whole_archive;
-
+  bool names_objects; // A script or a report goes by the names of objects.
   bool ignore_dependent_libraries;
 };
 

@@ -14,11 +14,13 @@ static int exec_with_plugin(struct command *command,
                             const struct choice *choice, struct error *err) {
   struct arena *arena = command->arena;
   g_autofree char *plugin = install_path(INSTALL_PLUGIN);
+  text_list arguments = invoke_arguments(command, choice->linker);
   command->handover.linker = choice->linker;
   const char *handover = handover_send(&command->handover, arena, err);
   if (!handover)
     return -1;
-  return invoke_linker(command, choice, plugin, (text_list){&handover, 1}, err);
+  return invoke_linker(choice->program, plugin, (text_list){&handover, 1},
+                       arguments, arena, err);
 }
 
 // The GNU linkers hold many of their inputs open at once.
@@ -34,7 +36,7 @@ static void raise_descriptor_limit(void) {
 static int show_version(struct command *command, const struct choice *choice,
                         struct error *err) {
   char **argv = response_file_argv(choice->program,
-                                   invoke_arguments(command, choice->linker),
+                                   invoke_options(command, choice->linker),
                                    command->arena, err);
   g_autoptr(GError) error = NULL;
   int status = 0;
@@ -51,7 +53,7 @@ static int show_version(struct command *command, const struct choice *choice,
 
 static int link_or_hand_on(struct command *command,
                            const struct settings *settings, struct error *err) {
-  if (command->use_toolchain || toolchain_is_gcc(command))
+  if (command->has[ROLE_RESTART_WITH_TOOLCHAIN] || toolchain_is_gcc(command))
     return toolchain_exec(command, settings, err);
   if (survey_inputs(command, err) < 0)
     return -1;

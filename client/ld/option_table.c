@@ -3,13 +3,17 @@
 #define FLAG(name, role) {name, FORM_FLAG, ROLE_##role}
 #define VALUE(name, role) {name, FORM_VALUE, ROLE_##role}
 #define OPTIONAL(name, role) {name, FORM_OPTIONAL, ROLE_##role}
-#define LLD(name, form, lto) {name, FORM_##form, ROLE_LLD_LTO, lto}
+#define MOLD(name, form, role) {name, FORM_##form, ROLE_##role, TAKEN_BY_MOLD}
+#define SOME(name, form, role) {name, FORM_##form, ROLE_##role, TAKEN_BY_SOME}
+#define ALIAS(name, form, role, spelling)                                      \
+  {name, FORM_##form, ROLE_##role, TAKEN_BY_ALL, spelling}
+#define LLD(name, form, spelling) ALIAS(name, form, LLD_LTO, spelling)
 
 // Options of one letter may also have their value right after the letter.
 static const struct linker_option options[] = {
     VALUE("l", LIBRARY),
     VALUE("L", LIBRARY_PATH),
-    VALUE("library", LIBRARY),
+    ALIAS("library", VALUE, LIBRARY, "-l"),
     VALUE("library-path", LIBRARY_PATH),
     VALUE("plugin", PLUGIN),
     VALUE("plugin-opt", PLUGIN_OPTION),
@@ -17,10 +21,10 @@ static const struct linker_option options[] = {
     FLAG("static", STATIC),
     FLAG("Bstatic", STATIC),
     FLAG("dn", STATIC),
-    FLAG("non_shared", STATIC),
+    ALIAS("non_shared", FLAG, STATIC, "-Bstatic"),
     FLAG("Bdynamic", DYNAMIC),
     FLAG("dy", DYNAMIC),
-    FLAG("call_shared", DYNAMIC),
+    ALIAS("call_shared", FLAG, DYNAMIC, "-Bdynamic"),
     FLAG("push-state", PUSH_STATE),
     FLAG("pop-state", POP_STATE),
     FLAG("(", GROUP),
@@ -30,8 +34,8 @@ static const struct linker_option options[] = {
     FLAG("start-lib", START_LIB),
     FLAG("end-lib", END_LIB),
     FLAG("whole-archive", WHOLE_ARCHIVE),
-    VALUE("b", FORMAT),
-    VALUE("format", FORMAT),
+    SOME("b", VALUE, FORMAT),
+    SOME("format", VALUE, FORMAT),
     VALUE("T", SCRIPT),
     VALUE("script", SCRIPT),
     VALUE("dT", SCRIPT),
@@ -45,8 +49,8 @@ static const struct linker_option options[] = {
     FLAG("pic-executable", PIE),
     FLAG("no-pie", NO_PIE),
     FLAG("r", RELOCATABLE),
-    FLAG("i", RELOCATABLE),
-    FLAG("relocatable", RELOCATABLE),
+    ALIAS("i", FLAG, RELOCATABLE, "-r"),
+    ALIAS("relocatable", FLAG, RELOCATABLE, "-r"),
     FLAG("E", EXPORT_DYNAMIC),
     FLAG("export-dynamic", EXPORT_DYNAMIC),
     FLAG("no-export-dynamic", NO_EXPORT_DYNAMIC),
@@ -55,13 +59,28 @@ static const struct linker_option options[] = {
     FLAG("allow-multiple-definition", ALLOW_DUPLICATES),
     VALUE("exclude-libs", EXCLUDE_LIBS),
     VALUE("export-dynamic-symbol", EXPORT_SYMBOL),
-    VALUE("dependency-file", LISTS_INPUTS),
-    FLAG("repro", LISTS_INPUTS),
+    MOLD("export-dynamic-symbol-list", VALUE, DYNAMIC_LIST),
+    VALUE("dynamic-list", DYNAMIC_LIST),
+    VALUE("version-script", VERSION_SCRIPT),
+    FLAG("no-undefined-version", NO_UNDEFINED_VERSION),
+    VALUE("dependency-file", DEPENDENCY_FILE),
+    MOLD("repro", FLAG, PACKS_INPUTS),
+    VALUE("Map", NAMES_INPUTS),
+    FLAG("M", NAMES_INPUTS),
+    FLAG("print-map", NAMES_INPUTS),
+    FLAG("trace", NAMES_INPUTS),
+    ALIAS("t", FLAG, NAMES_INPUTS, "--trace"),
+    VALUE("y", NAMES_INPUTS),
+    VALUE("trace-symbol", NAMES_INPUTS),
+    FLAG("print-gc-sections", NAMES_INPUTS),
+    MOLD("print-icf-sections", FLAG, NAMES_INPUTS),
+    SOME("cref", FLAG, NAMES_INPUTS),
+    OPTIONAL("build-id", BUILD_ID),
     VALUE("z", KEYWORD),
     VALUE("wrap", WRAP),
     VALUE("u", KEEP),
     VALUE("undefined", KEEP),
-    VALUE("require-defined", KEEP),
+    MOLD("require-defined", VALUE, KEEP),
     VALUE("e", ENTRY),
     VALUE("entry", ENTRY),
     VALUE("init", KEEP),
@@ -71,81 +90,89 @@ static const struct linker_option options[] = {
     FLAG("V", VERSION),
     FLAG("version", VERSION),
 
-    FLAG("as-needed", COMMON),
-    FLAG("no-as-needed", COMMON),
-    FLAG("no-whole-archive", COMMON),
-    FLAG("eh-frame-hdr", COMMON),
-    FLAG("EL", COMMON),
-    FLAG("gc-sections", COMMON),
-    FLAG("no-gc-sections", COMMON),
-    FLAG("no-undefined", COMMON),
-    FLAG("allow-shlib-undefined", COMMON),
-    FLAG("enable-new-dtags", COMMON),
-    FLAG("disable-new-dtags", COMMON),
-    FLAG("Bsymbolic", COMMON),
-    FLAG("Bsymbolic-functions", COMMON),
-    FLAG("s", COMMON),
-    FLAG("S", COMMON),
-    FLAG("x", COMMON),
-    FLAG("X", COMMON),
-    FLAG("strip-all", COMMON),
-    FLAG("strip-debug", COMMON),
-    FLAG("discard-all", COMMON),
-    FLAG("discard-locals", COMMON),
-    FLAG("emit-relocs", COMMON),
-    FLAG("help", COMMON),
-    OPTIONAL("build-id", COMMON),
-    VALUE("O", COMMON),
-    VALUE("h", COMMON),
-    VALUE("soname", COMMON),
-    VALUE("hash-style", COMMON),
-    VALUE("dynamic-linker", COMMON),
-    VALUE("rpath", COMMON),
-    VALUE("rpath-link", COMMON),
-    VALUE("version-script", COMMON),
-    VALUE("dynamic-list", COMMON),
-
-    VALUE("Map", COMMON),
+    FLAG("as-needed", OTHER),
+    FLAG("no-as-needed", OTHER),
+    FLAG("no-whole-archive", OTHER),
+    FLAG("eh-frame-hdr", OTHER),
+    FLAG("EL", OTHER),
+    FLAG("gc-sections", OTHER),
+    FLAG("no-gc-sections", OTHER),
+    FLAG("no-undefined", OTHER),
+    FLAG("allow-shlib-undefined", OTHER),
+    FLAG("enable-new-dtags", OTHER),
+    FLAG("disable-new-dtags", OTHER),
+    FLAG("Bsymbolic", OTHER),
+    FLAG("Bsymbolic-functions", OTHER),
+    FLAG("s", OTHER),
+    FLAG("S", OTHER),
+    FLAG("x", OTHER),
+    FLAG("X", OTHER),
+    FLAG("strip-all", OTHER),
+    FLAG("strip-debug", OTHER),
+    FLAG("discard-all", OTHER),
+    FLAG("discard-locals", OTHER),
+    FLAG("emit-relocs", OTHER),
+    FLAG("help", OTHER),
+    FLAG("undefined-version", OTHER),
+    FLAG("warn-common", OTHER),
+    FLAG("sort-common", OTHER),
+    FLAG("relax", OTHER),
+    FLAG("no-relax", OTHER),
+    FLAG("nostdlib", OTHER),
+    FLAG("no-copy-dt-needed-entries", OTHER),
+    VALUE("compress-debug-sections", OTHER),
+    VALUE("O", OTHER),
+    VALUE("h", OTHER),
+    VALUE("soname", OTHER),
+    VALUE("hash-style", OTHER),
+    VALUE("dynamic-linker", OTHER),
+    VALUE("rpath", OTHER),
+    VALUE("rpath-link", OTHER),
+    MOLD("icf", VALUE, OTHER),
+    MOLD("gdb-index", FLAG, OTHER),
+    MOLD("no-dynamic-linker", FLAG, OTHER),
+    MOLD("no-rosegment", FLAG, OTHER),
 
     // These are listed so that their values are not taken for inputs, nor
     // their first letters for options.
-    VALUE("F", UNCOMMON),
-    VALUE("f", UNCOMMON),
-    VALUE("R", UNCOMMON),
-    VALUE("y", UNCOMMON),
-    VALUE("Tbss", UNCOMMON),
-    VALUE("Tdata", UNCOMMON),
-    VALUE("Ttext", UNCOMMON),
-    VALUE("Ttext-segment", UNCOMMON),
-    VALUE("Trodata-segment", UNCOMMON),
-    VALUE("auxiliary", UNCOMMON),
-    VALUE("call-graph-ordering-file", UNCOMMON),
+    SOME("F", VALUE, OTHER),
+    SOME("f", VALUE, OTHER),
+    SOME("R", VALUE, OTHER),
+    SOME("Tbss", VALUE, OTHER),
+    SOME("Tdata", VALUE, OTHER),
+    SOME("Ttext", VALUE, OTHER),
+    SOME("Ttext-segment", VALUE, OTHER),
+    SOME("Trodata-segment", VALUE, OTHER),
+    SOME("auxiliary", VALUE, OTHER),
+    SOME("call-graph-ordering-file", VALUE, OTHER),
+    SOME("filter", VALUE, OTHER),
+    SOME("just-symbols", VALUE, OTHER),
+    SOME("out-implib", VALUE, OTHER),
+    SOME("retain-symbols-file", VALUE, OTHER),
+    SOME("section-ordering-file", VALUE, OTHER),
+    SOME("symbol-ordering-file", VALUE, OTHER),
+    SOME("undefined-glob", VALUE, OTHER),
+    SOME("unresolved-symbols", VALUE, OTHER),
+    SOME("error-unresolved-symbols", FLAG, OTHER),
 
-    VALUE("export-dynamic-symbol-list", UNCOMMON),
-    VALUE("filter", UNCOMMON),
-    VALUE("just-symbols", UNCOMMON),
-    VALUE("out-implib", UNCOMMON),
-    VALUE("retain-symbols-file", UNCOMMON),
-    VALUE("section-ordering-file", UNCOMMON),
-    VALUE("symbol-ordering-file", UNCOMMON),
-    VALUE("trace-symbol", UNCOMMON),
-    VALUE("undefined-glob", UNCOMMON),
-    VALUE("unresolved-symbols", UNCOMMON),
-
-    FLAG("error-unresolved-symbols", UNCOMMON),
-
-    VALUE("sort-section", NOT_MOLD),
-
-    FLAG("no-allow-shlib-undefined", NOT_MOLD),
-    FLAG("copy-dt-needed-entries", NOT_MOLD),
-    FLAG("dynamic-list-data", NOT_MOLD),
+    SOME("sort-section", VALUE, NOT_MOLD),
+    SOME("no-allow-shlib-undefined", FLAG, NOT_MOLD),
+    SOME("copy-dt-needed-entries", FLAG, NOT_MOLD),
+    SOME("dynamic-list-data", FLAG, NOT_MOLD),
     OPTIONAL("color-diagnostics", MOLD_HINT),
     FLAG("no-color-diagnostics", MOLD_HINT),
-    OPTIONAL("threads", MOLD_HINT),
+    ALIAS("threads", NUMBER, MOLD_HINT, "--threads="),
     FLAG("no-threads", MOLD_HINT),
 
-    LLD("disable-verify", FLAG, "disable-verify"),
+    FLAG("call-graph-profile-sort=none", SATISFIED),
+    FLAG("no-call-graph-profile-sort", SATISFIED),
+    FLAG("error-limit=0", SATISFIED),
+    FLAG("no-warn-backrefs", SATISFIED),
+    FLAG("no-warn-symbol-ordering", SATISFIED),
+    FLAG("rsp-quoting=posix", SATISFIED),
+    FLAG("no-lto-validate-all-vtables-have-type-infos", SATISFIED),
 
+    LLD("disable-verify", FLAG, "disable-verify"),
     LLD("lto-O", JOINED, "O"),
     LLD("lto-CGO", JOINED, "CGO"),
     LLD("lto-aa-pipeline", VALUE, "aa-pipeline="),
@@ -169,8 +196,6 @@ static const struct linker_option options[] = {
         "no-unique-basic-block-section-names"),
     LLD("lto-whole-program-visibility", FLAG, "whole-program-visibility"),
     LLD("no-lto-whole-program-visibility", FLAG, "no-whole-program-visibility"),
-    LLD("no-lto-validate-all-vtables-have-type-infos", FLAG, ""),
-    LLD("dependent-libraries", FLAG, ""),
     LLD("mllvm", VALUE, ""),
     LLD("opt-remarks-filename", VALUE, "opt-remarks-filename="),
     LLD("opt-remarks-format", VALUE, "opt-remarks-format="),
@@ -204,6 +229,7 @@ static const struct linker_option options[] = {
     VALUE("thinlto-remote-compiler-prepend-arg", LLD_ONLY),
     FLAG("fat-lto-objects", FAT_OBJECTS),
     FLAG("no-fat-lto-objects", NO_FAT_OBJECTS),
+    FLAG("dependent-libraries", DEPENDENT_LIBRARIES),
     FLAG("no-dependent-libraries", NO_DEPENDENT_LIBRARIES),
 
     VALUE("ltod-without-mold", RESTART_WITHOUT_MOLD),
@@ -229,7 +255,9 @@ const struct linker_option *option_table_find(const char *argument,
   bool two_dashes = argument[1] == '-';
   const char *name = argument + 1 + two_dashes;
   *value = NULL;
-  for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+  // With one dash, "-lto" is a library.
+  bool may_be_long = two_dashes || !g_str_has_prefix(name, "lto");
+  for (size_t i = 0; i < G_N_ELEMENTS(options) && may_be_long; i++)
     if (matches(&options[i], name, value))
       return &options[i];
   for (size_t i = 0; i < G_N_ELEMENTS(options) && !two_dashes; i++)
@@ -241,11 +269,14 @@ const struct linker_option *option_table_find(const char *argument,
   return NULL;
 }
 
-bool option_table_has_keyword(const char *keyword) {
+enum option_support option_table_keyword_support(const char *keyword) {
   static const char *const keywords[] = {
       "combreloc", "defs",     "execstack",   "initfirst", "lazy",   "muldefs",
       "nodelete",  "nodlopen", "noexecstack", "norelro",   "notext", "now",
       "origin",    "relro",    "text",        NULL};
-  return g_strv_contains(keywords, keyword) ||
-         g_str_has_prefix(keyword, "max-page-size=");
+  if (g_strv_contains(keywords, keyword) ||
+      g_str_has_prefix(keyword, "max-page-size="))
+    return TAKEN_BY_ALL;
+  return g_str_has_suffix(keyword, "separate-code") ? TAKEN_BY_MOLD
+                                                    : TAKEN_BY_SOME;
 }

@@ -9,11 +9,14 @@ enum option_form {
   FORM_VALUE,    // After '=', or in the next argument.
   FORM_OPTIONAL, // A value only after '='.
   FORM_JOINED,   // The value follows the name at once.
+  FORM_NUMBER,   // A value after '=', or a number in the next argument.
 };
 
+// The native linkers that need not be asked whether they take an option.
+enum option_support { TAKEN_BY_ALL, TAKEN_BY_MOLD, TAKEN_BY_SOME };
+
 enum option_role {
-  ROLE_COMMON,    // Every native linker takes it.
-  ROLE_UNCOMMON,  // Some linker may not.
+  ROLE_OTHER,
   ROLE_NOT_MOLD,  // mold lacks it, or takes it and does nothing.
   ROLE_MOLD_HINT, // It does not affect the output, and only mold needs it.
   ROLE_INPUT,
@@ -43,7 +46,13 @@ enum option_role {
   ROLE_ALLOW_DUPLICATES,
   ROLE_EXPORT_SYMBOL,
   ROLE_EXCLUDE_LIBS,
-  ROLE_LISTS_INPUTS, // It records every file that the linker reads.
+  ROLE_DYNAMIC_LIST,
+  ROLE_VERSION_SCRIPT,
+  ROLE_NO_UNDEFINED_VERSION,
+  ROLE_DEPENDENCY_FILE,
+  ROLE_PACKS_INPUTS, // It saves every file that the linker reads.
+  ROLE_NAMES_INPUTS, // It tells which file something came from.
+  ROLE_BUILD_ID,
   ROLE_KEYWORD,
   ROLE_WRAP,
   ROLE_KEEP,
@@ -53,24 +62,29 @@ enum option_role {
   // The native linker gets none of the rest.
   ROLE_PLUGIN,
   ROLE_PLUGIN_OPTION,
-  ROLE_LLD_LTO,      // lld's spelling of the option `lto`, plus the value.
+  ROLE_SATISFIED,    // It asks lld for what the native linkers always do.
+  ROLE_LLD_LTO,      // lld's name for an option of LLVMgold.
   ROLE_LLD_LTO_MODE, // --lto=thin or full.
   ROLE_LLD_TIME_TRACE,
   ROLE_LLD_ONLY, // An LTO option that only lld can carry out.
   ROLE_FAT_OBJECTS,
   ROLE_NO_FAT_OBJECTS,
+  ROLE_DEPENDENT_LIBRARIES,
   ROLE_NO_DEPENDENT_LIBRARIES,
   ROLE_RESTART_WITHOUT_MOLD,
   ROLE_RESTART_WITHOUT_BFD,
   ROLE_RESTART_WITH_LIBRARY,
   ROLE_RESTART_WITH_TOOLCHAIN,
+  ROLE_COUNT,
 };
 
 struct linker_option {
   const char *name; // Without dashes; linkers take one or two.
   enum option_form form;
   enum option_role role;
-  const char *lto;
+  enum option_support support;
+  // What LLVMgold or the native linkers call it instead, before the value.
+  const char *spelling;
 };
 
 // Finds the option that `argument` starts with, or returns NULL. `value` is set
@@ -78,5 +92,5 @@ struct linker_option {
 const struct linker_option *option_table_find(const char *argument,
                                               const char **value);
 
-// Whether every native linker takes `-z keyword`.
-bool option_table_has_keyword(const char *keyword);
+// Which linkers are sure to take `-z keyword`.
+enum option_support option_table_keyword_support(const char *keyword);

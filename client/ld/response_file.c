@@ -8,8 +8,7 @@
 enum {
   MOST_NESTING = 64,
   MOST_FILES = 100000,
-  // Linux takes 128 KiB of arguments and environment under any stack limit.
-  MOST_DIRECT_BYTES = 64 << 10,
+  MOST_WORD_BYTES = 128 << 10, // Of one argument, in Linux.
 };
 
 static size_t read_word(struct span text, size_t at, GString *word) {
@@ -37,6 +36,20 @@ void response_file_split(struct span text, struct arena *arena,
   }
 }
 
+// Editors and PowerShell start a file with a byte order mark.
+static void split_marked(struct span text, struct arena *arena,
+                         text_list *out) {
+  const char *data = (const char *)text.data;
+  g_autofree char *utf8 = NULL;
+  if (g_str_has_prefix(data, "\xEF\xBB\xBF"))
+    text = span_of(data + 3, text.size - 3);
+  else if (g_str_has_prefix(data, "\xFF\xFE") ||
+           g_str_has_prefix(data, "\xFE\xFF"))
+    utf8 =
+        g_convert(data, (gssize)text.size, "UTF-8", "UTF-16", NULL, NULL, NULL);
+  response_file_split(utf8 ? span_of_text(utf8) : text, arena, out);
+}
+
 struct expansion {
   struct arena *arena;
   text_list *out;
@@ -58,7 +71,7 @@ static int expand(struct expansion *expansion, const char *argument, int depth,
                      "than %d",
                      argument + 1, MOST_NESTING, MOST_FILES);
   text_list words = {0};
-  response_file_split(span_of(text, size), expansion->arena, &words);
+  split_marked(span_of(text, size), expansion->arena, &words);
   FOR_EACH (word, words)
     if (expand(expansion, *word, depth + 1, err) < 0)
       return -1;
@@ -95,14 +108,22 @@ static const char *write_response_file(text_list arguments, struct arena *arena,
   return inherited_file_new(span_of(text->str, text->len), arena, err);
 }
 
+static bool kernel_takes(text_list arguments) {
+  size_t size = 0;
+  FOR_EACH (argument, arguments) {
+    if (strlen(*argument) >= MOST_WORD_BYTES)
+      return false;
+    size += strlen(*argument) + 1 + sizeof *argument;
+  }
+  // The other half is for the environment.
+  return size <= (size_t)sysconf(_SC_ARG_MAX) / 2;
+}
+
 char **response_file_argv(const char *program, text_list arguments,
                           struct arena *arena, struct error *err) {
   const char **argv = arena_alloc(arena, arguments.count + 2, sizeof *argv);
-  size_t size = 0;
-  FOR_EACH (argument, arguments)
-    size += strlen(*argument) + 1 + sizeof *argv;
   argv[0] = program;
-  if (size <= MOST_DIRECT_BYTES) {
+  if (kernel_takes(arguments)) {
     for (size_t i = 0; i < arguments.count; i++)
       argv[i + 1] = arguments.at[i];
     return (char **)argv;

@@ -1,9 +1,10 @@
 #include "client/ld/script.h"
 
+#include "client/ld/versions.h"
+
 struct parser {
   struct command *command;
-  struct span text;
-  size_t at;
+  struct lexer lexer;
   text_list *inputs;
 };
 
@@ -11,59 +12,9 @@ struct parser {
 #define FILE_DELIMITERS "(),;"
 #define DELIMITERS "(){},;:=+-*/%&|^~!<>?"
 
-static bool looks_at(const struct parser *parser, const char *text) {
-  size_t size = strlen(text);
-  return size <= parser->text.size - parser->at &&
-         memcmp(parser->text.data + parser->at, text, size) == 0;
-}
-
-static void skip_past(struct parser *parser, const char *end) {
-  while (parser->at < parser->text.size && !looks_at(parser, end))
-    parser->at++;
-  parser->at = MIN(parser->at + strlen(end), parser->text.size);
-}
-
-static void skip_blanks(struct parser *parser) {
-  while (parser->at < parser->text.size) {
-    if (looks_at(parser, "/*"))
-      skip_past(parser, "*/");
-    else if (looks_at(parser, "#"))
-      skip_past(parser, "\n");
-    else if (g_ascii_isspace(parser->text.data[parser->at]))
-      parser->at++;
-    else
-      return;
-  }
-}
-
-// Returns a word or one delimiter, or NULL at the end.
-static const char *next_token(struct parser *parser, const char *delimiters) {
-  skip_blanks(parser);
-  const uint8_t *text = parser->text.data;
-  size_t start = parser->at;
-  if (start == parser->text.size)
-    return NULL;
-  size_t end = ++parser->at;
-  if (text[start] == '"') {
-    skip_past(parser, "\"");
-    start++;
-    end = MAX(parser->at - 1, start);
-  } else if (!strchr(delimiters, text[start])) {
-    while (end < parser->text.size && !g_ascii_isspace(text[end]) &&
-           !strchr(delimiters, text[end]))
-      end++;
-    parser->at = end;
-  }
-  return arena_text(parser->command->arena, span_of(text + start, end - start));
-}
-
 static bool is_symbol(const char *token) {
   return *token && !strchr(DELIMITERS, *token) && !g_ascii_isdigit(*token) &&
          strcmp(token, ".") != 0;
-}
-
-static int nesting_change(const char *token) {
-  return (*token == '(' || *token == '{') - (*token == ')' || *token == '}');
 }
 
 // Keeps the symbols up to the end of an expression or of a list in brackets.
@@ -72,9 +23,9 @@ static size_t read_expression(struct parser *parser) {
   struct command *command = parser->command;
   size_t count = 0;
   int depth = 0;
-  for (const char *token = NULL; (token = next_token(parser, DELIMITERS));
-       count++) {
-    if (*token == ';' || (depth += nesting_change(token)) < 0)
+  for (const char *token = NULL;
+       (token = lexer_next(&parser->lexer, DELIMITERS)); count++) {
+    if (*token == ';' || (depth += lexer_nesting_change(token)) < 0)
       break;
     if (is_symbol(token))
       list_push(command->arena, command->handover.kept, token);
@@ -85,25 +36,27 @@ static size_t read_expression(struct parser *parser) {
 static void read_file_list(struct parser *parser) {
   int depth = 0;
   for (const char *token = NULL;
-       (token = next_token(parser, FILE_DELIMITERS));) {
+       (token = lexer_next(&parser->lexer, FILE_DELIMITERS));) {
     if (!strchr(FILE_DELIMITERS, *token) && strcmp(token, "AS_NEEDED") != 0)
       list_push(parser->command->arena, *parser->inputs, token);
-    if ((depth += nesting_change(token)) <= 0)
+    if ((depth += lexer_nesting_change(token)) <= 0)
       return;
   }
 }
 
 static void skip_brackets(struct parser *parser) {
   int depth = 0;
-  for (const char *token = NULL; (token = next_token(parser, DELIMITERS));)
-    if ((depth += nesting_change(token)) <= 0)
+  for (const char *token = NULL;
+       (token = lexer_next(&parser->lexer, DELIMITERS));)
+    if ((depth += lexer_nesting_change(token)) <= 0)
       return;
 }
 
 // Reads the argument of a command, in brackets or not.
 static const char *read_file_name(struct parser *parser) {
-  const char *token = next_token(parser, FILE_DELIMITERS);
-  return token && *token == '(' ? next_token(parser, FILE_DELIMITERS) : token;
+  const char *token = lexer_next(&parser->lexer, FILE_DELIMITERS);
+  return token && *token == '(' ? lexer_next(&parser->lexer, FILE_DELIMITERS)
+                                : token;
 }
 
 static bool is_any(const char *token, const char *const *words) {
@@ -125,7 +78,7 @@ static void read_layout_token(struct parser *parser, const char *token,
     if (g_str_has_prefix(token, "PROVIDE"))
       command_rule_out(command, LINKER_GOLD,
                        "its PROVIDE overrides definitions in bitcode");
-    next_token(parser, DELIMITERS);
+    lexer_next(&parser->lexer, DELIMITERS);
     read_expression(parser);
   } else if (IS_ANY(token, "INCLUDE") && (file = read_file_name(parser))) {
     list_push(command->arena, *parser->inputs, file);
@@ -136,27 +89,30 @@ static void read_layout_token(struct parser *parser, const char *token,
 
 void script_read(struct command *command, const char *name, struct span text,
                  text_list *inputs) {
-  struct parser parser = {command, text, .inputs = inputs};
+  struct parser parser = {command, {command->arena, text}, inputs};
   const char *previous = "";
-  for (const char *token = NULL; (token = next_token(&parser, DELIMITERS));
-       previous = token) {
+  for (const char *token = NULL;
+       (token = lexer_next(&parser.lexer, DELIMITERS)); previous = token) {
     if (IS_ANY(token, "INPUT", "GROUP")) {
       read_file_list(&parser);
-    } else if (IS_ANY(token, "OUTPUT_FORMAT", "VERSION")) {
+    } else if (IS_ANY(token, "VERSION")) {
+      lexer_next(&parser.lexer, DELIMITERS);
+      versions_read(command, &parser.lexer);
+    } else if (IS_ANY(token, "OUTPUT_FORMAT")) {
       skip_brackets(&parser);
     } else if (*token != ';') {
       command_rule_out(command, LINKER_MOLD,
                        "it cannot carry out the linker script %s", name);
-      command->prefers_bfd = true;
+      command->prefers_bfd = command->handover.names_objects = true;
       read_layout_token(&parser, token, previous);
     }
   }
 }
 
 void script_read_defsym(struct command *command, const char *assignment) {
-  struct parser parser = {command, .text = span_of_text(assignment)};
-  const char *symbol = next_token(&parser, "=");
-  if (!symbol || !next_token(&parser, "="))
+  struct parser parser = {command, {command->arena, span_of_text(assignment)}};
+  const char *symbol = lexer_next(&parser.lexer, "=");
+  if (!symbol || !lexer_next(&parser.lexer, "="))
     return;
   list_push(command->arena, command->handover.assigned, symbol);
   if (read_expression(&parser) > 1)

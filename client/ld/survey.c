@@ -1,10 +1,11 @@
 #include "client/ld/survey.h"
 
-#include "client/ld/archive.h"
-#include "client/ld/libcalls.h"
+#include "client/ld/lazy.h"
 #include "client/ld/natives.h"
 #include "client/ld/script.h"
 #include "client/ld/search.h"
+#include "client/ld/target.h"
+#include "client/ld/versions.h"
 #include "client/lib/mapping.h"
 #include "proto/base/io.h"
 #include "proto/bitcode/symbol_table.h"
@@ -22,100 +23,22 @@ struct survey {
   text_list shared_libraries;
   // One bit for each level of --push-state, with the current state lowest.
   uint64_t static_states;
-  bool is_lazy;   // After --start-lib.
-  bool is_binary; // After --format=binary.
+  bool is_grouped; // After --start-group.
+  bool is_lazy;    // After --start-lib.
+  bool is_binary;  // After --format=binary.
   int depth;
 };
 
 static enum file_kind survey_file(struct survey *survey, const char *path);
-
-static void note_definition(struct command *command, const char *name) {
-  if (libcalls_contain(name))
-    list_push(command->arena, command->libcalls, name);
-}
-
-// Reads the definitions of bitcode that no archive index lists. Returns whether
-// it has any.
-static bool read_definitions(struct command *command, GBytes *mapping) {
-  struct bitcode bitcode;
-  struct ltod_symbols table;
-  struct error ignored;
-  if (!mapping ||
-      bitcode_read(span_of_bytes(mapping), &bitcode, &ignored) < 0 ||
-      symbol_table_read(bitcode.symbol_table, bitcode.string_table,
-                        command->arena, &table, &ignored) < 0)
-    return false;
-  bool found = false;
-  for (size_t i = 0; i < table.count; i++)
-    if (!table.symbols[i].undefined) {
-      note_definition(command, table.symbols[i].name);
-      found = true;
-    }
-  return found;
-}
 
 static void note_bitcode(struct command *command, const char *path) {
   command->has_bitcode = true;
   list_push(command->arena, command->handover.paths, path);
 }
 
-// A bitcode member of the archive that is being surveyed.
-struct member {
-  uint64_t offset;
-  uint64_t size;
-  const char *own_path; // In a thin archive.
-  bool is_indexed;
-};
-
-struct members {
-  struct command *command;
-  LIST(struct member) all; // By offset.
-};
-
-static int compare_offsets(const void *offset, const void *member) {
-  uint64_t a = *(const uint64_t *)offset;
-  uint64_t b = ((const struct member *)member)->offset;
-  return (a > b) - (a < b);
-}
-
-static void on_index_entry(void *context, const char *name, uint64_t offset) {
-  struct members *members = context;
-  struct member *member = bsearch(&offset, members->all.at, members->all.count,
-                                  sizeof *member, compare_offsets);
-  if (member) {
-    member->is_indexed = true;
-    note_definition(members->command, name);
-  }
-}
-
-// An ar that cannot read bitcode leaves its symbols out of the index. mold does
-// not use the index, but the GNU linkers would never find those members.
-static void read_unindexed(const struct members *members, const char *path,
-                           int fd) {
-  struct command *command = members->command;
-  FOR_EACH (member, members->all) {
-    if (member->is_indexed)
-      continue;
-    struct error ignored;
-    g_autoptr(GBytes) mapping =
-        member->own_path ? mapping_of_file(member->own_path, &ignored)
-                         : mapping_of_range(fd, member->offset, member->size);
-    if (!read_definitions(command, mapping))
-      continue;
-    for (enum linker i = LINKER_GOLD; i <= LINKER_BFD; i++)
-      command_rule_out(command, i,
-                       "the index of %s lacks its bitcode; run llvm-ranlib",
-                       path);
-  }
-}
-
-static const char *open_thin_member(struct command *command, const char *path,
+static const char *open_thin_member(const struct archive *archive,
                                     struct archive_member *member) {
-  g_autofree char *directory = g_path_get_dirname(path);
-  const char *own_path =
-      *member->name == '/'
-          ? member->name
-          : arena_printf(command->arena, "%s/%s", directory, member->name);
+  const char *own_path = archive_member_path(archive, member);
   auto_fd fd = open(own_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (fd < 0 || io_read_all(fd, member->magic, sizeof member->magic) < 0)
     memset(member->magic, 0, sizeof member->magic);
@@ -124,24 +47,29 @@ static const char *open_thin_member(struct command *command, const char *path,
 
 // The system's archives have thousands of members, all built in one way.
 static bool is_system_file(const char *path) {
-  return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib") ||
-         g_str_has_prefix(path, "/usr/bin/../lib");
+  static const char *const folders[] = {
+      "/usr/lib/", "/usr/lib32/", "/usr/lib64/",     "/lib/",
+      "/lib32/",   "/lib64/",     "/usr/bin/../lib/"};
+  for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+    if (g_str_has_prefix(path, folders[i]))
+      return true;
+  return false;
 }
 
 // Returns whether the archive has bitcode.
-static bool survey_archive(struct survey *survey, const char *path,
-                           struct archive *archive) {
+static bool survey_archive(struct survey *survey, struct archive *archive) {
   struct command *command = survey->command;
-  struct members members = {command};
+  const char *path = archive->path;
+  member_list bitcode = {0};
   for (struct archive_member member; archive_next(archive, &member);) {
     const char *own_path =
-        archive->is_thin ? open_thin_member(command, path, &member) : NULL;
+        archive->is_thin ? open_thin_member(archive, &member) : NULL;
     if (bitcode_has_magic(span_of(member.magic, sizeof member.magic))) {
-      if (own_path || !members.all.count)
+      if (own_path || !bitcode.count)
         note_bitcode(command, own_path ? own_path : path);
-      list_push(command->arena, members.all,
-                (struct member){member.offset, member.size, own_path});
-    } else if (!members.all.count && is_system_file(path)) {
+      list_push(command->arena, bitcode,
+                (struct lazy_member){member.offset, member.size, own_path});
+    } else if (!bitcode.count && is_system_file(path)) {
       break;
     } else if (memcmp(member.magic, ELFMAG, SELFMAG) == 0) {
       list_push(command->arena, survey->natives,
@@ -150,16 +78,9 @@ static bool survey_archive(struct survey *survey, const char *path,
                     : (struct native_input){path, member.offset, member.size});
     }
   }
-
-  if (members.all.count) {
-    if (command_has(command, ROLE_EXCLUDE_LIBS))
-      command_rule_out(command, LINKER_GOLD,
-                       "it does not apply --exclude-libs to the bitcode in %s",
-                       path);
-    archive_walk_index(archive, on_index_entry, &members);
-    read_unindexed(&members, path, archive->fd);
-  }
-  return members.all.count;
+  if (bitcode.count)
+    lazy_note_archive(command, archive, bitcode);
+  return bitcode.count;
 }
 
 static const char *find_library(const struct survey *survey, const char *name) {
@@ -187,14 +108,15 @@ static enum file_kind survey_contents(struct survey *survey, const char *path,
                                       int fd) {
   struct command *command = survey->command;
   Elf64_Ehdr start = {0};
-  if (pread(fd, &start, sizeof start, 0) <= 0)
+  ssize_t size = pread(fd, &start, sizeof start, 0);
+  for (enum linker i = LINKER_MOLD; !size && i < LINKER_BFD; i++)
+    command_rule_out(command, i, "it rejects the empty file %s", path);
+  if (size <= 0)
     return FILE_OTHER;
   if (bitcode_has_magic(span_of(&start, sizeof start))) {
     note_bitcode(command, path);
-    struct error ignored;
-    g_autoptr(GBytes) mapping =
-        survey->is_lazy ? mapping_of_file(path, &ignored) : NULL;
-    read_definitions(command, mapping);
+    if (survey->is_lazy)
+      lazy_note_file(command, path);
     return FILE_OBJECT;
   }
   bool is_elf = memcmp(start.e_ident, ELFMAG, SELFMAG) == 0;
@@ -206,9 +128,9 @@ static enum file_kind survey_contents(struct survey *survey, const char *path,
   struct archive archive;
   if (is_elf)
     list_push(command->arena, survey->shared_libraries, path);
-  else if (archive_open(&archive, fd, command->arena))
-    return survey_archive(survey, path, &archive) ? FILE_BITCODE_ARCHIVE
-                                                  : FILE_NATIVE_ARCHIVE;
+  else if (archive_open(&archive, fd, path, command->arena))
+    return survey_archive(survey, &archive) ? FILE_BITCODE_ARCHIVE
+                                            : FILE_NATIVE_ARCHIVE;
   else
     survey_script(survey, path);
   return FILE_OTHER;
@@ -230,14 +152,37 @@ static enum file_kind survey_file(struct survey *survey, const char *path) {
   return kind;
 }
 
+static void survey_versions(struct command *command, const char *name) {
+  struct error ignored;
+  const char *path = search_file(command, name);
+  g_autoptr(GBytes) text = path ? io_read_file(path, &ignored) : NULL;
+  if (text)
+    versions_read(command,
+                  &(struct lexer){command->arena, span_of_bytes(text)});
+}
+
+static void survey_input(struct survey *survey, struct item *item,
+                         const char *path) {
+  item->path = path;
+  item->kind = survey_file(survey, path);
+  if (survey->is_lazy && (survey->is_grouped || item->kind != FILE_OBJECT))
+    command_rule_out(survey->command, LINKER_GOLD,
+                     "its --start-lib takes only objects, and in no group");
+}
+
 static void survey_item(struct survey *survey, struct item *item) {
   switch (item->role) {
   case ROLE_INPUT:
-    item->kind = survey_file(survey, item->path = item->value);
+    survey_input(survey, item, item->value);
     break;
   case ROLE_LIBRARY:
-    item->path = find_library(survey, item->value);
-    item->kind = survey_file(survey, item->path);
+    survey_input(survey, item, find_library(survey, item->value));
+    break;
+  case ROLE_VERSION_SCRIPT:
+    survey_versions(survey->command, item->value);
+    break;
+  case ROLE_GROUP:
+    survey->is_grouped = !survey->is_grouped;
     break;
   case ROLE_SCRIPT:
     survey_file(survey, search_file(survey->command, item->value));
@@ -279,6 +224,20 @@ static int survey_dependent(struct survey *survey, const char *name,
   return 0;
 }
 
+// Without -m, lld takes the machine from the bitcode. The others cannot.
+static void infer_emulation(struct command *command) {
+  struct error ignored;
+  struct bitcode bitcode;
+  g_autoptr(GBytes) file =
+      mapping_of_file(command->handover.paths.at[0], &ignored);
+  if (!file || bitcode_read(span_of_bytes(file), &bitcode, &ignored) < 0)
+    return;
+  const struct target *target = target_of_triple(
+      arena_text(command->arena, symbol_table_triple(bitcode.symbol_table,
+                                                     bitcode.string_table)));
+  command->handover.emulation = target ? target->emulation : NULL;
+}
+
 int survey_inputs(struct command *command, struct error *err) {
   g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
   struct survey survey = {command, kinds};
@@ -290,5 +249,8 @@ int survey_inputs(struct command *command, struct error *err) {
   if (command->has_bitcode || command->handover.uses_fat_objects)
     natives_examine(command, survey.natives.at, survey.natives.count);
   natives_drop_shared_libcalls(command, survey.shared_libraries);
+  versions_review(command);
+  if (!command->handover.emulation && command->handover.paths.count)
+    infer_emulation(command);
   return 0;
 }

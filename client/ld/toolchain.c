@@ -40,8 +40,9 @@ static int exec_with_own_plugin(struct command *command,
   struct choice choice;
   if (choice_make(command, settings, &choice, err) < 0)
     return -1;
-  return invoke_linker(command, &choice, command->toolchain_plugin,
-                       command->handover.lto_options, err);
+  return invoke_linker(
+      choice.program, command->toolchain_plugin, command->handover.lto_options,
+      invoke_arguments(command, choice.linker), command->arena, err);
 }
 
 int toolchain_exec(struct command *command, const struct settings *settings,
@@ -65,13 +66,13 @@ int toolchain_exec_lld(struct command *command, const struct settings *settings,
   struct arena *arena = command->arena;
   const char *reason = arena_text(arena, span_of_text(err->text));
   const char *lld = find_lld(command);
-  const char *complaint = NULL;
   if (!settings->of[SETTING_FALLBACK].number)
     return error_set(err, "%s, and fallback is off", reason);
   if (!lld)
     return error_set(err, "%s, and ld.lld is not installed", reason);
-  if (!choice_probe(lld, lld_arguments(command), arena, &complaint) ||
-      complaint)
+  const char *complaint =
+      choice_probe(lld, lld_arguments(command), arena).complaint;
+  if (complaint)
     return error_set(err, "%s; nor can lld (%s)", reason, complaint);
   ltod_report_to_stderr(
       LD_PROGRAM, LTOD_NOTICE,

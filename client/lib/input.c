@@ -11,6 +11,12 @@ static enum ltod_status fail_input(struct ltod_link *link, const char *name,
   return LTOD_FAILED;
 }
 
+static struct digest identify_tables(const struct bitcode *outline) {
+  struct digest parts[] = {digest_fingerprint(outline->symbol_table),
+                           digest_fingerprint(outline->string_table)};
+  return digest_fingerprint(span_of(parts, sizeof parts));
+}
+
 enum ltod_status ltod_link_open(struct ltod_link *link, const char *name,
                                 const void *data, size_t size,
                                 struct ltod_input **input) {
@@ -30,6 +36,7 @@ enum ltod_status ltod_link_open(struct ltod_link *link, const char *name,
                            name, opened->outline.producer));
   if (!link->opened.count)
     connection_begin(&link->connection);
+  opened->tables_id = identify_tables(&opened->outline);
   blobs_prepare(link_blobs(link), &opened->content);
   list_push(link->arena, link->opened, opened);
   *input = opened;
@@ -56,13 +63,9 @@ enum ltod_status ltod_link_open_file(struct ltod_link *link, const char *path,
 enum ltod_status ltod_link_symbols(struct ltod_link *link,
                                    struct ltod_input *input,
                                    struct ltod_symbols *symbols) {
-  struct done tables = {0};
-  if (symbol_table_is_current(&input->outline)) {
-    tables.symbol_table = input->seen_symbol_table =
-        arena_copy(link->arena, input->outline.symbol_table);
-    tables.string_table = input->seen_string_table =
-        arena_copy(link->arena, input->outline.string_table);
-  } else {
+  struct done tables = {.symbol_table = input->outline.symbol_table,
+                        .string_table = input->outline.string_table};
+  if (!symbol_table_is_current(&input->outline)) {
     struct input scan = {input->content.name,
                          blobs_offer(link_blobs(link), &input->content)};
     enum ltod_status status =
@@ -74,7 +77,15 @@ enum ltod_status ltod_link_symbols(struct ltod_link *link,
   if (symbol_table_read(tables.symbol_table, tables.string_table, link->arena,
                         symbols, &err) < 0)
     return fail_input(link, input->content.name, err.text);
+  input->triple =
+      arena_text(link->arena,
+                 symbol_table_triple(tables.symbol_table, tables.string_table));
   return LTOD_OK;
+}
+
+const char *ltod_link_triple(const struct ltod_link *link G_GNUC_UNUSED,
+                             const struct ltod_input *input) {
+  return input->triple ?: "";
 }
 
 uint32_t input_add_once(struct ltod_link *link, struct ltod_input *input) {
@@ -98,12 +109,11 @@ void ltod_link_add(struct ltod_link *link, struct ltod_input *input,
   input_add_once(link, input);
 }
 
-// The id was computed after the symbols were read. If they still read the same,
-// they are those of the content with that id.
+// The symbols were read and the id was computed, in either order, since the
+// input was opened. If its tables are as they were, the two belong together.
 static bool symbols_unchanged(const struct ltod_input *input) {
-  return !input->seen_symbol_table.size ||
-         (span_equal(input->seen_symbol_table, input->outline.symbol_table) &&
-          span_equal(input->seen_string_table, input->outline.string_table));
+  struct digest now = identify_tables(&input->outline);
+  return digest_equal(&now, &input->tables_id);
 }
 
 int input_list_added(struct ltod_link *link, struct link_request *request,

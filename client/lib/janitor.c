@@ -1,5 +1,7 @@
 #include "client/lib/janitor.h"
 
+#include "proto/base/io.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -57,13 +59,7 @@ void janitor_finish(struct janitor *janitor) {
 }
 
 static void remove_directory(void *path) {
-  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-  for (const char *name = NULL;
-       directory && (name = g_dir_read_name(directory));) {
-    g_autofree char *file = g_build_filename(path, name, NULL);
-    unlink(file);
-  }
-  rmdir(path);
+  io_remove_tree(path);
 }
 
 const char *janitor_directory(struct janitor *janitor, struct arena *arena,
@@ -78,5 +74,7 @@ const char *janitor_directory(struct janitor *janitor, struct arena *arena,
     rmdir(path);
     return NULL;
   }
-  return arena_printf(arena, "%s", path);
+  // Linkers print paths in this form.
+  g_autofree char *clean = g_canonicalize_filename(path, NULL);
+  return arena_text(arena, span_of_text(clean));
 }

@@ -62,8 +62,8 @@ enum ltod_status ltod_link_option(struct ltod_link *link, const char *option) {
   const char *unsupported = g_steal_pointer(&link->options.unsupported);
   if (unsupported)
     return ltod_link_unsupported(
-        link, arena_printf(link->arena, "ltod cannot load pass plugins (%s)",
-                           unsupported));
+        link,
+        arena_printf(link->arena, "ltod cannot %s (%s)", unsupported, option));
   return LTOD_OK;
 }
 

@@ -11,9 +11,8 @@
 struct ltod_input {
   struct content content;
   struct bitcode outline;
-  // A copy of the stored tables that the linker was told about, if it was.
-  struct span seen_symbol_table;
-  struct span seen_string_table;
+  struct digest tables_id; // Of the stored tables, when the input was opened.
+  const char *triple;
   struct span resolutions;
   bool is_added;
   uint32_t position; // Among the added inputs.
@@ -32,6 +31,7 @@ struct ltod_link {
   GHashTable *diagnostics_shown; // Before the link fell back.
   LIST(struct ltod_input *) opened;
   LIST(struct ltod_input *) added;
+  LIST(const char *) thin_names; // Through ltod_link_object_source.
   LIST(struct shard) shards;
   LIST(struct ltod_object) objects;
   struct janitor janitor; // Removes the objects that a shared server sent.

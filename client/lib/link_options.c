@@ -6,7 +6,8 @@ enum action {
   READ_NUMBER, // Up to `value`.
   READ_TEXT,
   READ_PAIR, // Text of the form "old;new".
-  NEEDS_TOOLCHAIN,
+  LOADS_PLUGIN,
+  NEEDS_HOST,
   NO_EFFECT,
 };
 
@@ -28,6 +29,8 @@ struct rule {
 static const struct rule rules[] = {
     {"O", READ_NUMBER, AT(sent.opt_level), 3},
     {"CGO", READ_TEXT, AT(codegen_level)},
+    {"mcpu=native", NEEDS_HOST},
+    {"-mcpu=native", NEEDS_HOST},
     {"mcpu=", READ_TEXT, AT(sent.cpu)},
     {"mtriple=", READ_TEXT, AT(sent.triple)},
     {"relocation=static", SET_NUMBER, AT(sent.relocation), RELOCATION_STATIC},
@@ -89,10 +92,10 @@ static const struct rule rules[] = {
     {"time-trace-granularity=", READ_NUMBER,
      AT(sent.inspect.time_trace_granularity_us), UINT32_MAX},
 
-    {"load-pass-plugin=", NEEDS_TOOLCHAIN},
-    {"-load-pass-plugin=", NEEDS_TOOLCHAIN},
-    {"-load=", NEEDS_TOOLCHAIN},
-    {"--load=", NEEDS_TOOLCHAIN},
+    {"load-pass-plugin=", LOADS_PLUGIN},
+    {"-load-pass-plugin=", LOADS_PLUGIN},
+    {"-load=", LOADS_PLUGIN},
+    {"--load=", LOADS_PLUGIN},
     // The store takes the place of LLVM's cache.
     {"cache-dir=", NO_EFFECT},
     {"cache-policy=", NO_EFFECT},
@@ -156,8 +159,11 @@ static int apply(struct link_options *options, const struct rule *rule,
       return error_set(err, "%s: the value must be 'old;new'", option);
     *(const char **)member = value;
     break;
-  case NEEDS_TOOLCHAIN:
-    options->unsupported = option;
+  case LOADS_PLUGIN:
+    options->unsupported = "load pass plugins";
+    break;
+  case NEEDS_HOST: // The worker may run on another machine.
+    options->unsupported = "detect the CPU";
     break;
   case NO_EFFECT:
     break;

@@ -20,7 +20,7 @@ struct link_options {
   const char *suffix_replace; // "old;new".
   const char *jobs;
   const char *codegen_level;
-  const char *unsupported; // An option that needs the toolchain's own LTO.
+  const char *unsupported; // What the last option needs and ltod cannot do.
   bool unified;
   bool thin;
   bool after_llvm_arg; // The next option may be the value of the last.

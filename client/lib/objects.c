@@ -3,6 +3,7 @@
 
 #include "client/lib/mapping.h"
 #include "proto/base/io.h"
+#include "proto/bitcode/module.h"
 
 static int unpack(struct span lz4, struct ltod_object *object,
                   struct error *err) {
@@ -69,6 +70,27 @@ size_t ltod_link_objects(const struct ltod_link *link,
                          const struct ltod_object **objects) {
   *objects = link->objects.at;
   return link->objects.count;
+}
+
+static void list_thin_inputs(struct ltod_link *link) {
+  FOR_EACH (input, link->added)
+    if (module_traits_of((*input)->content.data, link->arena).is_thin)
+      list_push(link->arena, link->thin_names, (*input)->content.name);
+}
+
+// LLVM's tasks are the partitions of full LTO, then the thin modules in order.
+const char *ltod_link_object_source(struct ltod_link *link,
+                                    const struct ltod_object *object) {
+  if (link->shards.count)
+    return link->added.at[link->shards.at[object->task].input]->content.name;
+  uint32_t first = MAX(link->options.sent.partitions, 1);
+  if (object->task < first)
+    return NULL;
+  if (!link->thin_names.count)
+    list_thin_inputs(link);
+  return object->task - first < link->thin_names.count
+             ? link->thin_names.at[object->task - first]
+             : NULL;
 }
 
 enum ltod_status ltod_link_save(struct ltod_link *link,

@@ -47,7 +47,7 @@ static struct archive *archive_of(struct plugin *plugin, const char *path,
   struct archive *archive = g_hash_table_lookup(plugin->archives, path);
   if (!archive) {
     archive = arena_alloc(plugin->arena, 1, sizeof *archive);
-    if (!archive_open(archive, fd, plugin->arena))
+    if (!archive_open(archive, fd, path, plugin->arena))
       return NULL;
     g_hash_table_insert(plugin->archives, (char *)path, archive);
   }

@@ -69,7 +69,7 @@ static void settle(struct plugin *plugin, const struct common_set *set) {
 }
 
 void commons_merge(struct plugin *plugin) {
-  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) by_name = names_table_new();
   g_autoptr(GPtrArray) sets = g_ptr_array_new();
   FOR_EACH (module, plugin->modules)
     if ((*module)->is_linked)

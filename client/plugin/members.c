@@ -8,10 +8,6 @@ struct suspicion {
   GHashTable *references; // Names that bitcode uses or also defines.
 };
 
-static GHashTable *new_set(void) {
-  return g_hash_table_new(g_str_hash, g_str_equal);
-}
-
 static void list_references(const struct suspicion *suspicion) {
   FOR_EACH (module, suspicion->plugin->modules)
     FOR_EACH (symbol, (*module)->reported)
@@ -49,8 +45,8 @@ static bool is_suspect(const struct suspicion *suspicion,
 // GNU ld claims a member just to see whether it defines a common symbol, and
 // has no way to say that it then left the member out.
 void members_drop_probed(struct plugin *plugin) {
-  g_autoptr(GHashTable) earlier_commons = new_set();
-  g_autoptr(GHashTable) references = new_set();
+  g_autoptr(GHashTable) earlier_commons = names_table_new();
+  g_autoptr(GHashTable) references = names_table_new();
   struct suspicion suspicion = {plugin, earlier_commons, references};
   list_references(&suspicion);
   FOR_EACH (common, plugin->handover.commons)
@@ -67,8 +63,8 @@ void members_drop_probed(struct plugin *plugin) {
 }
 
 const struct module *members_find_intruder(const struct plugin *plugin) {
-  g_autoptr(GHashTable) replaced = new_set();
-  g_autoptr(GHashTable) references = new_set();
+  g_autoptr(GHashTable) replaced = names_table_new();
+  g_autoptr(GHashTable) references = names_table_new();
   struct suspicion suspicion = {plugin, replaced, references};
   FOR_EACH (module, plugin->modules)
     FOR_EACH (symbol, (*module)->reported)

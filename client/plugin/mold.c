@@ -53,7 +53,6 @@ static const char *find_mistake(const struct plugin *plugin,
   if (module->is_linked && symbol->def == LDPK_COMMON &&
       plugin->handover.output_kind == OUTPUT_RELOCATABLE)
     return "loses, with -r, the common symbol";
-
   return NULL;
 }
 

@@ -119,10 +119,14 @@ static enum ltod_status add_objects(struct plugin *plugin) {
       return LTOD_FAILED;
     struct error err;
     const char *path = amend_object(plugin, &objects[i], &err);
+    if (path && plugin->handover.names_objects)
+      path = alias_object(plugin, &objects[i], path, &err);
     if (!path)
       return plugin_fail(plugin, "%s", err.text);
     if (plugin->calls.add_input_file(path) != LDPS_OK)
       return plugin_fail(plugin, "the linker rejects %s", path);
+    list_push(plugin->arena, plugin->added_paths,
+              arena_text(plugin->arena, span_of_text(path)));
   }
   return LTOD_OK;
 }
@@ -158,7 +162,13 @@ static enum ld_plugin_status on_all_symbols_read(void) {
 }
 
 static enum ld_plugin_status on_cleanup(void) {
-  close_link(&the_plugin);
+  struct plugin *plugin = &the_plugin;
+  struct error err;
+  if (!plugin->has_failed && *plugin->handover.dependency_file &&
+      dependencies_prune(plugin, &err) < 0)
+    ltod_report_to_stderr(LD_PROGRAM, LTOD_WARNING, err.text);
+  close_link(plugin);
+  janitor_finish(&plugin->janitor);
   return LDPS_OK;
 }
 

@@ -7,6 +7,7 @@
 
 #include "client/ld/archive.h"
 #include "client/ld/handover.h"
+#include "client/lib/janitor.h"
 
 #include <ltod/ltod.h>
 
@@ -43,9 +44,10 @@ struct plugin {
   struct ltod_link *link;
   LIST(struct module *) modules; // In link order, after review_decisions.
   LIST(struct ltod_symbol) merged_commons; // No module defines them.
-
+  text_list added_paths;  // Of the objects, as the linker got them.
+  struct janitor janitor; // Removes `alias_directory`.
+  const char *alias_directory;
   char *last_error; // It is held back for the linker's own fatal message.
-
   bool has_run;
   bool has_failed;
   GHashTable *archives; // Those that members were claimed from, by path.
@@ -72,7 +74,8 @@ static inline bool decision_loses(const struct ld_plugin_symbol *symbol) {
                                  symbol->resolution == LDPR_PREEMPTED_REG);
 }
 
-// traits.c
+// traits.c. Makes a table whose keys are the names of symbols, borrowed.
+GHashTable *names_table_new(void);
 void traits_init(struct plugin *plugin);
 unsigned traits_of(const struct plugin *plugin, const char *name);
 
@@ -123,3 +126,12 @@ void resolve_modules(struct plugin *plugin);
 // It is that of a copy if the symbols need changes that LLVM cannot make.
 const char *amend_object(struct plugin *plugin,
                          const struct ltod_object *object, struct error *err);
+
+// alias.c. Returns a path to the file `path` that ends in the name that lld
+// gives `object`, or NULL.
+const char *alias_object(struct plugin *plugin,
+                         const struct ltod_object *object, const char *path,
+                         struct error *err);
+
+// dependencies.c. Takes our own files out of the linker's --dependency-file.
+int dependencies_prune(const struct plugin *plugin, struct error *err);

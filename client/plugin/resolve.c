@@ -1,33 +1,16 @@
 // Turns the linker's decisions into the resolutions that lld would give LLVM.
 #include "client/plugin/plugin.h"
 
-// What holds for a name over all linked modules.
-enum {
-  NAME_NOT_PREEMPTIBLE = 1, // Some module restricts its visibility.
-  NAME_MUST_EXPORT = 2,     // Some module cannot omit it.
-};
-
 struct resolver {
   struct plugin *plugin;
-  GHashTable *names;
+  GHashTable *restricted; // Names that some module hides or protects.
+  GHashTable *omissible;  // Exported names that every module may omit.
   bool is_executable;
 };
 
-static unsigned facts_of(const struct resolver *resolver, const char *name) {
-  return GPOINTER_TO_UINT(g_hash_table_lookup(resolver->names, name));
-}
-
-static void note_facts(struct resolver *resolver, const struct module *module) {
-  for (size_t i = 0; i < module->table.count; i++) {
-    const struct ltod_symbol *symbol = &module->table.symbols[i];
-    unsigned facts =
-        (symbol->visibility != LTOD_DEFAULT ? NAME_NOT_PREEMPTIBLE : 0) |
-        (symbol->may_omit ? 0 : NAME_MUST_EXPORT);
-    if (facts)
-      g_hash_table_insert(
-          resolver->names, (char *)symbol->name,
-          GUINT_TO_POINTER(facts | facts_of(resolver, symbol->name)));
-  }
+// Most links leave one of the sets empty, and then need not hash the name.
+static bool has_name(GHashTable *names, const char *name) {
+  return g_hash_table_size(names) && g_hash_table_contains(names, name);
 }
 
 // The linker defines __start_ and __stop_ symbols for such a section.
@@ -38,6 +21,26 @@ static bool is_c_identifier(const char *text) {
 
 static bool exports_all(const struct handover *handover) {
   return handover->export_dynamic || handover->output_kind == OUTPUT_SHARED;
+}
+
+static void collect_names(const struct resolver *resolver,
+                          const struct module *module) {
+  bool may_omit = exports_all(&resolver->plugin->handover);
+  for (size_t i = 0; i < module->table.count; i++) {
+    const struct ltod_symbol *symbol = &module->table.symbols[i];
+    if (!resolver->is_executable && symbol->visibility != LTOD_DEFAULT)
+      g_hash_table_add(resolver->restricted, (char *)symbol->name);
+    if (may_omit && symbol->may_omit &&
+        module->reported.at[i].resolution == LDPR_PREVAILING_DEF_IRONLY_EXP)
+      g_hash_table_add(resolver->omissible, (char *)symbol->name);
+  }
+}
+
+static void drop_needed_names(const struct resolver *resolver,
+                              const struct module *module) {
+  for (size_t i = 0; i < module->table.count; i++)
+    if (!module->table.symbols[i].may_omit)
+      g_hash_table_remove(resolver->omissible, module->table.symbols[i].name);
 }
 
 static unsigned translate(const struct resolver *resolver,
@@ -51,8 +54,7 @@ static unsigned translate(const struct resolver *resolver,
   case LDPR_PREVAILING_DEF_IRONLY_EXP:
     // Whoever else needs an inline function has a copy, unless it asked for
     // this one by name.
-    if (exports_all(&resolver->plugin->handover) &&
-        !(facts_of(resolver, symbol->name) & NAME_MUST_EXPORT))
+    if (symbol->may_omit && has_name(resolver->omissible, symbol->name))
       return prevailing | LTOD_EXPORT_DYNAMIC | LTOD_FINAL;
     return prevailing | LTOD_VISIBLE | LTOD_EXPORT_DYNAMIC | LTOD_FINAL;
   case LDPR_PREEMPTED_REG:
@@ -79,8 +81,8 @@ static uint8_t resolve_symbol(const struct resolver *resolver,
   if (traits & TRAIT_REDEFINED)
     bits |= LTOD_REDEFINED;
   if ((traits & (TRAIT_NOT_FINAL | TRAIT_REDEFINED)) || symbol->common ||
-      !(resolver->is_executable ||
-        (facts_of(resolver, symbol->name) & NAME_NOT_PREEMPTIBLE)))
+      !(resolver->is_executable || symbol->visibility != LTOD_DEFAULT ||
+        has_name(resolver->restricted, symbol->name)))
     bits &= ~LTOD_FINAL;
   return (uint8_t)bits;
 }
@@ -96,13 +98,16 @@ static void add_module(const struct resolver *resolver,
 }
 
 void resolve_modules(struct plugin *plugin) {
-  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-  struct resolver resolver = {plugin, names,
+  g_autoptr(GHashTable) restricted = names_table_new();
+  g_autoptr(GHashTable) omissible = names_table_new();
+  struct resolver resolver = {plugin, restricted, omissible,
                               plugin->handover.output_kind <= OUTPUT_PIE};
-  if (!resolver.is_executable || exports_all(&plugin->handover))
-    FOR_EACH (module, plugin->modules)
-      if ((*module)->is_linked)
-        note_facts(&resolver, *module);
+  FOR_EACH (module, plugin->modules)
+    if ((*module)->is_linked)
+      collect_names(&resolver, *module);
+  FOR_EACH (module, plugin->modules)
+    if ((*module)->is_linked && g_hash_table_size(omissible))
+      drop_needed_names(&resolver, *module);
   FOR_EACH (module, plugin->modules)
     if ((*module)->is_linked)
       add_module(&resolver, *module);

@@ -1,6 +1,7 @@
 // Checks the linker's decisions for the mistakes that it is known to make.
 #include "client/plugin/plugin.h"
 
+#include "client/ld/target.h"
 #include "client/lib/mapping.h"
 #include "proto/bitcode/native.h"
 
@@ -39,6 +40,32 @@ static void list_new_libraries(struct plugin *plugin,
   }
 }
 
+static bool forces_triple(const struct handover *handover) {
+  FOR_EACH (option, handover->lto_options)
+    if (g_str_has_prefix(*option, "mtriple="))
+      return true;
+  return false;
+}
+
+// The linkers cannot see which machine bitcode is for, and LLVM would inline
+// one machine's functions into another's.
+static enum ltod_status check_targets(struct plugin *plugin) {
+  const struct target *target = target_of_emulation(plugin->handover.emulation);
+  if (!target || forces_triple(&plugin->handover))
+    return LTOD_OK;
+  const char *checked = "";
+  FOR_EACH (module, plugin->modules) {
+    const char *triple = ltod_link_triple(plugin->link, (*module)->input);
+    if (!(*module)->is_linked || !*triple || strcmp(triple, checked) == 0)
+      continue;
+    if (!target_takes(target, triple))
+      return plugin_fail(plugin, "%s is bitcode for %s, but the link is for %s",
+                         (*module)->name, triple, target->emulation);
+    checked = triple;
+  }
+  return LTOD_OK;
+}
+
 enum ltod_status review_decisions(struct plugin *plugin) {
   const struct handover *handover = &plugin->handover;
   FOR_EACH (module, plugin->modules)
@@ -47,6 +74,8 @@ enum ltod_status review_decisions(struct plugin *plugin) {
 
   if (handover->linker == LINKER_BFD)
     members_drop_probed(plugin);
+  if (check_targets(plugin) != LTOD_OK)
+    return LTOD_FAILED;
 
   text_list options = {0};
   FOR_EACH (module, plugin->modules)

@@ -1,6 +1,17 @@
 // What the command line, linker scripts and native objects say about symbols.
 #include "client/plugin/plugin.h"
 
+#include <xxhash.h>
+
+// C++ names are long, and GLib hashes a byte at a time.
+static guint hash_name(gconstpointer name) {
+  return (guint)XXH3_64bits(name, strlen(name));
+}
+
+GHashTable *names_table_new(void) {
+  return g_hash_table_new(hash_name, g_str_equal);
+}
+
 unsigned traits_of(const struct plugin *plugin, const char *name) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(plugin->traits, name));
 }
@@ -12,7 +23,7 @@ static void add(struct plugin *plugin, const char *name, unsigned traits) {
 
 void traits_init(struct plugin *plugin) {
   const struct handover *handover = &plugin->handover;
-  plugin->traits = g_hash_table_new(g_str_hash, g_str_equal);
+  plugin->traits = names_table_new();
   FOR_EACH (name, handover->kept)
     add(plugin, *name, TRAIT_KEPT);
   FOR_EACH (name, handover->absolute)

@@ -113,6 +113,10 @@ LTOD_API enum ltod_status ltod_link_symbols(struct ltod_link *link,
                                             struct ltod_input *input,
                                             struct ltod_symbols *symbols);
 
+// The target triple of an input whose symbols have been read. It may be empty.
+LTOD_API const char *ltod_link_triple(const struct ltod_link *link,
+                                      const struct ltod_input *input);
+
 // What the linker decided about one symbol, as in LLVM's SymbolResolution.
 enum ltod_resolution {
   LTOD_PREVAILING = 1,
@@ -165,6 +169,10 @@ struct ltod_object {
 // Gives the objects in task order, and returns their number.
 LTOD_API size_t ltod_link_objects(const struct ltod_link *link,
                                   const struct ltod_object **objects);
+
+// The name of the input that `object` was compiled from, or NULL for full LTO.
+LTOD_API const char *ltod_link_object_source(struct ltod_link *link,
+                                             const struct ltod_object *object);
 
 // Writes a copy of `object` to `path`.
 LTOD_API enum ltod_status ltod_link_save(struct ltod_link *link,

@@ -3,6 +3,7 @@
 #include "proto/base/io.h"
 
 #include <ini.h>
+#include <sys/stat.h>
 
 enum { CONFIG_LIMIT_BYTES = 1 << 20 };
 
@@ -72,8 +73,12 @@ static const char *parse_value(const struct setting_info *info,
 }
 
 static char *absolute_path(const char *path, const char *base) {
-  if (g_str_has_prefix(path, "~/"))
-    return g_canonicalize_filename(path + 2, g_get_home_dir());
+  static const char *const homes[] = {"~", "$HOME", "${HOME}"};
+  size_t size = strcspn(path, "/");
+  for (size_t i = 0; i < G_N_ELEMENTS(homes); i++)
+    if (span_equal(span_of(path, size), span_of_text(homes[i])))
+      return g_canonicalize_filename(path + size + strspn(path + size, "/"),
+                                     g_get_home_dir());
   return g_canonicalize_filename(path, base);
 }
 
@@ -104,8 +109,7 @@ static int assign(struct settings *settings, enum setting setting,
   return 0;
 }
 
-static int find_setting(const char *name, const char *origin,
-                        struct error *err) {
+int settings_find(const char *name, const char *origin, struct error *err) {
   g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), "-", '_');
   const char *bare = plain + (g_str_has_prefix(plain, "ltod_") ? 5 : 0);
   for (int i = 0; i < SETTING_COUNT; i++)
@@ -116,7 +120,7 @@ static int find_setting(const char *name, const char *origin,
 
 int settings_set(struct settings *settings, const char *name, const char *text,
                  const char *origin, struct error *err) {
-  int setting = find_setting(name, origin, err);
+  int setting = settings_find(name, origin, err);
   return setting < 0 ? -1 : assign(settings, setting, text, origin, NULL, err);
 }
 
@@ -168,20 +172,32 @@ static int on_entry(void *context, const char *section, const char *name,
   if (parse->failed)
     return 0;
   size_t size = strlen(value);
-  bool quoted = size > 1 && strchr("\"'", *value) && value[size - 1] == *value;
+  bool quoted = *value == '"' || *value == '\'';
+  if (quoted && (size == 1 || value[size - 1] != *value)) {
+    parse->failed = true;
+    error_format(parse->err, false,
+                 "%s: the quotes around the value of %s do not close before "
+                 "the comment or the line's end",
+                 parse->path, name);
+    return 0;
+  }
   g_autofree char *text =
       quoted ? g_strndup(value + 1, size - 2) : g_strdup(value);
   g_autofree char *base = g_path_get_dirname(parse->path);
-  int setting = find_setting(name, parse->path, parse->err);
+  int setting = settings_find(name, parse->path, parse->err);
   parse->failed = setting < 0 || assign(parse->settings, setting, text,
                                         parse->path, base, parse->err) < 0;
   return !parse->failed;
 }
 
+static int refuse_size(const char *path, struct error *err) {
+  return error_set(err, "%s: a config file may have 1 MiB at most", path);
+}
+
 int settings_parse(struct settings *settings, const char *path,
                    struct span text, struct error *err) {
   if (text.size > CONFIG_LIMIT_BYTES)
-    return error_set(err, "%s: a config file may have 1 MiB at most", path);
+    return refuse_size(path, err);
   if (text.size && memchr(text.data, 0, text.size))
     return error_set(err, "%s: not UTF-8 text; save it as UTF-8", path);
   // Debian's inih takes these at run time. An indented line is then a setting
@@ -215,17 +231,24 @@ char *settings_file_path(void) {
   return g_build_filename(g_get_user_config_dir(), "ltod", "config", NULL);
 }
 
+static int read_file(struct settings *settings, struct error *err) {
+  const char *chosen = g_getenv("LTOD_CONFIG");
+  g_autofree char *path = settings_file_path();
+  struct stat status = {0};
+  bool is_absent = stat(path, &status) < 0;
+  if (strcmp(path, "/dev/null") == 0 || (is_absent && !(chosen && *chosen)))
+    return 0;
+  if (status.st_size > CONFIG_LIMIT_BYTES)
+    return refuse_size(path, err);
+  g_autoptr(GBytes) text = io_read_file(path, err);
+  return text ? settings_parse(settings, path, span_of_bytes(text), err) : -1;
+}
+
 int settings_load(struct settings *settings, struct arena *arena,
                   struct error *err) {
   settings_init(settings, arena);
-  const char *chosen = g_getenv("LTOD_CONFIG");
-  g_autofree char *path = settings_file_path();
-  if (strcmp(path, "/dev/null") != 0 &&
-      ((chosen && *chosen) || g_file_test(path, G_FILE_TEST_EXISTS))) {
-    g_autoptr(GBytes) text = io_read_file(path, err);
-    if (!text || settings_parse(settings, path, span_of_bytes(text), err) < 0)
-      return -1;
-  }
+  if (read_file(settings, err) < 0)
+    return -1;
   for (int i = 0; i < SETTING_COUNT; i++) {
     g_autofree char *variable = settings_variable(i);
     const char *value = g_getenv(variable);
@@ -247,7 +270,7 @@ size_t settings_export(const struct settings *settings, const char **out) {
 int settings_import(struct settings *settings, const char *assignment,
                     struct error *err) {
   g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
-  int setting = parts[0] ? find_setting(parts[0], "the link", err) : -1;
+  int setting = parts[0] ? settings_find(parts[0], "the link", err) : -1;
   if (setting < 0 || !parts[1] || setting_table[setting].scope != SCOPE_LINK)
     return error_set(err, "the link has a setting that this daemon lacks");
   return assign(settings, setting, parts[1], "the link", NULL, err);

@@ -93,7 +93,10 @@ int settings_load(struct settings *settings, struct arena *arena,
 int settings_parse(struct settings *settings, const char *path,
                    struct span text, struct error *err);
 
-// Letter case does not matter in `name`, and '-' stands for '_'.
+// Returns the setting, or -1. Letter case does not matter in `name`, and '-'
+// stands for '_'. `origin` is for messages.
+int settings_find(const char *name, const char *origin, struct error *err);
+
 int settings_set(struct settings *settings, const char *name, const char *text,
                  const char *origin, struct error *err);
 

@@ -12,6 +12,20 @@ static const char *text_at(struct span table, size_t offset) {
              : "";
 }
 
+static size_t section_bytes(const struct native *native) {
+  return native->is_32_bit ? sizeof(Elf32_Shdr) : sizeof(Elf64_Shdr);
+}
+
+// Keeps only the type, and what leads to the sections.
+static void widen_header(Elf64_Ehdr *header) {
+  Elf32_Ehdr narrow;
+  memcpy(&narrow, header, sizeof narrow);
+  *header = (Elf64_Ehdr){.e_type = narrow.e_type,
+                         .e_shoff = narrow.e_shoff,
+                         .e_shnum = narrow.e_shnum,
+                         .e_shstrndx = narrow.e_shstrndx};
+}
+
 bool native_open(struct span file, struct native *native) {
   *native = (struct native){.file = file};
   Elf64_Ehdr *header = &native->header;
@@ -19,16 +33,19 @@ bool native_open(struct span file, struct native *native) {
     return false;
   memcpy(header, file.data, sizeof *header);
   if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-      header->e_ident[EI_CLASS] != ELFCLASS64 ||
-      header->e_ident[EI_DATA] != ELFDATA2LSB ||
-      !slice(file, header->e_shoff, sizeof(Elf64_Shdr)).size)
+      header->e_ident[EI_DATA] != ELFDATA2LSB)
+    return false;
+  native->is_32_bit = header->e_ident[EI_CLASS] == ELFCLASS32;
+  if (native->is_32_bit)
+    widen_header(header);
+  if (!slice(file, header->e_shoff, section_bytes(native)).size)
     return false;
   // A count that does not fit in the header is in the first section.
   native->section_count = 1;
   native->section_count =
       header->e_shnum ? header->e_shnum : native_section(native, 0).sh_size;
   return native->section_count <=
-         (file.size - header->e_shoff) / sizeof(Elf64_Shdr);
+         (file.size - header->e_shoff) / section_bytes(native);
 }
 
 Elf64_Shdr native_section(const struct native *native, size_t index) {
@@ -36,9 +53,16 @@ Elf64_Shdr native_section(const struct native *native, size_t index) {
   if (index < native->section_count)
     memcpy(&section,
            native->file.data + native->header.e_shoff +
-               (index * sizeof section),
-           sizeof section);
-  return section;
+               (index * section_bytes(native)),
+           section_bytes(native));
+  if (!native->is_32_bit)
+    return section;
+  Elf32_Shdr narrow;
+  memcpy(&narrow, &section, sizeof narrow);
+  return (Elf64_Shdr){narrow.sh_name,   narrow.sh_type,   narrow.sh_flags,
+                      narrow.sh_addr,   narrow.sh_offset, narrow.sh_size,
+                      narrow.sh_link,   narrow.sh_info,   narrow.sh_addralign,
+                      narrow.sh_entsize};
 }
 
 struct span native_contents(const struct native *native, size_t index) {
@@ -71,14 +95,27 @@ struct native_symbols native_symbols(const struct native *native) {
       native, native->header.e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB);
   Elf64_Shdr section = native_section(native, index);
   struct span entries = native_contents(native, index);
-  return (struct native_symbols){index, section.sh_info,
-                                 entries.size / sizeof(Elf64_Sym), entries,
-                                 native_contents(native, section.sh_link)};
+  size_t entry_bytes =
+      native->is_32_bit ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym);
+  return (struct native_symbols){index,
+                                 section.sh_info,
+                                 entries.size / entry_bytes,
+                                 entries,
+                                 native_contents(native, section.sh_link),
+                                 native->is_32_bit};
 }
 
 const char *native_symbol(const struct native_symbols *symbols, size_t index,
                           Elf64_Sym *symbol) {
-  memcpy(symbol, symbols->entries.data + (index * sizeof *symbol),
-         sizeof *symbol);
+  if (symbols->is_32_bit) {
+    Elf32_Sym narrow;
+    memcpy(&narrow, symbols->entries.data + (index * sizeof narrow),
+           sizeof narrow);
+    *symbol = (Elf64_Sym){narrow.st_name,  narrow.st_info,  narrow.st_other,
+                          narrow.st_shndx, narrow.st_value, narrow.st_size};
+  } else {
+    memcpy(symbol, symbols->entries.data + (index * sizeof *symbol),
+           sizeof *symbol);
+  }
   return text_at(symbols->names, symbol->st_name);
 }

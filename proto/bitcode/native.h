@@ -1,5 +1,6 @@
-// A view of a 64-bit little-endian ELF file, which may lie at any
-// alignment. It is for finding bitcode and symbols among a link's inputs.
+// A view of a little-endian ELF file, which may lie at any alignment. It is for
+// finding bitcode and symbols among a link's inputs. The records of a 32-bit
+// file are given in their 64-bit form.
 #pragma once
 
 #include "proto/base/span.h"
@@ -12,6 +13,7 @@ struct native {
   struct span file;
   Elf64_Ehdr header;
   size_t section_count;
+  bool is_32_bit;
 };
 
 // Returns false for any other kind of file.
@@ -29,6 +31,7 @@ struct native_symbols {
   size_t count;
   struct span entries;
   struct span names;
+  bool is_32_bit;
 };
 
 // Those of a shared library are its dynamic symbols.

@@ -155,14 +155,24 @@ static bool read_header(struct span table, struct stored_header *header) {
   return header->version == TABLE_VERSION;
 }
 
+static struct span text_in(struct span strings, struct range range) {
+  return fits(range, 1, strings)
+             ? span_of(strings.data + range.offset, range.count)
+             : span_of(NULL, 0);
+}
+
 bool symbol_table_is_current(const struct bitcode *bitcode) {
   struct stored_header header;
   return read_header(bitcode->symbol_table, &header) &&
          header.modules.count == bitcode->module_count &&
-         fits(header.producer, 1, bitcode->string_table) &&
-         span_equal(span_of(bitcode->string_table.data + header.producer.offset,
-                            header.producer.count),
+         span_equal(text_in(bitcode->string_table, header.producer),
                     span_of_text(LTOD_LLVM_VERSION));
+}
+
+struct span symbol_table_triple(struct span table, struct span strings) {
+  struct stored_header header;
+  return read_header(table, &header) ? text_in(strings, header.triple)
+                                     : span_of(NULL, 0);
 }
 
 int symbol_table_read(struct span table, struct span strings,

@@ -18,4 +18,7 @@ int symbol_table_read(struct span table, struct span strings,
                       struct arena *arena, struct ltod_symbols *out,
                       struct error *err);
 
+// The target triple, within `strings`. It is empty if the table has none.
+struct span symbol_table_triple(struct span table, struct span strings);
+
 G_END_DECLS

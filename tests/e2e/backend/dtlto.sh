@@ -21,12 +21,24 @@ relink -o second
 cmp first second
 expect 'compiled again' "$(counter compiled)" 3
 
+# With a flag of the user's, clang is asked, and it agrees about lld's flags.
+for level in 2 3; do
+  relink -O$level -o known
+  compiled=$(counter compiled)
+  relink -O$level -o asked -Wl,--thinlto-remote-compiler-arg=-pipe
+  expect "compiled at -O$level after asking" "$(counter compiled)" "$compiled"
+done
+
 sed -i 's/? 2 :/? 4 :/' scale.c
 relink -o edited -Wl,--thinlto-cache-dir=cache
 expect 'the edited program' "$(./edited)" 8064
 
 # Each job gets the side files that clang would name.
-relink -o split -Wl,--thinlto-remote-compiler-arg={-g,-gsplit-dwarf}
+printf '#!/bin/sh\necho >>questions\nexec clang "$@"\n' >counting-clang
+chmod +x counting-clang
+relink -o split -Wl,--thinlto-remote-compiler-arg={-g,-gsplit-dwarf} \
+  -Wl,--thinlto-remote-compiler="$PWD/counting-clang"
+expect 'questions to clang' "$(wc -l <questions)" 1
 expect '.dwo files' "$(find . -name '*.native.dwo' | wc -l)" 3
 
 # lld's job file lacks these options.

@@ -29,6 +29,8 @@ expect 'a bad build' "$(troubles bad missing.o)" \
 expect_match 'the advice' "$(ltod doctor bad/lib.a)" \
   "bad/lib.a\(absolute.o\) \($PWD/main.c\).*relative paths"
 expect_failure 'short.o: truncated' ltod doctor bad
+head -c 900 good/lib.a >short.a
+expect_failure 'short.a: truncated' ltod doctor short.a
 expect 'no bitcode' "$(troubles good/native.o)" bitcode
 
 expect 'another compiler' "$(CC=true troubles)" compiler

@@ -12,6 +12,7 @@ llvm-ar rcsT libthin.a idle.o pick.o
 everywhere exits 5 main.o libthin.a
 
 LTOD_LINKER=gold exits 5 main.o -Wl,--start-lib idle.o pick.o -Wl,--end-lib
+refuses gold "only objects" main.o -Wl,--start-lib libpick.a -Wl,--end-lib
 refuses bfd "no --start-lib" main.o -Wl,--start-lib pick.o -Wl,--end-lib
 llvm-ar rcS libbare.a pick.o
 exits 5 main.o libbare.a

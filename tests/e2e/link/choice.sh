@@ -3,23 +3,6 @@
 # shellcheck source=tests/e2e/link/support/common.sh
 source "$HERE/support/common.sh"
 
-linked_by() {
-  local notes
-  notes=$(llvm-readelf -S -p .comment app)
-  case $notes in
-  *"mold "*) echo mold ;;
-  *"LLD "*) echo lld ;;
-  *gold-version*) echo gold ;;
-  *) echo bfd ;;
-  esac
-}
-
-# picks LINKER ARGUMENT...
-picks() {
-  exits 4 "${@:2}"
-  expect "the linker for ${*:2}" "$(linked_by)" "$1"
-}
-
 unit native.c 'main() { return 4; }' -fno-lto
 picks mold native.o
 [[ ! -e $LTOD_DIR/v1 ]] || fail "a link without bitcode used the cache"
@@ -28,6 +11,10 @@ expect_match -v "$(LTOD_LINKER=bfd ld.ltod -v)" '^GNU ld'
 
 unit main.c 'main() { return 4; }'
 picks mold main.o -Wl,--icf=all
+picks mold main.o -Wl,--build-id=fast,--threads,2,--error-limit=0,--library=m
+exits 4 main.o -Wl,-z,pack-relative-relocs
+: >empty.o
+picks bfd main.o empty.o
 picks gold main.o -Wl,--detect-odr-violations
 picks bfd main.o -Wl,--no-ld-generated-unwind-info,--reduce-memory-overheads
 echo 'SECTIONS { .extra : { *(.extra) } } INSERT AFTER .data;' >extra.ld
@@ -50,6 +37,8 @@ expect_failure "cannot carry out --thinlto-single-module.*fallback is off" \
   ltod_link main.o -Wl,--thinlto-single-module=main
 expect_failure "cannot load pass plugins.*fallback is off" \
   ltod_link main.o -Wl,-plugin-opt=-load=libm.so.6
+expect_failure "cannot detect the CPU.*fallback is off" \
+  ltod_link main.o -Wl,-plugin-opt=mcpu=native
 export LTOD_FALLBACK=1
 picks lld main.o -Wl,--lto-validate-all-vtables-have-type-infos 2>log
 expect_match warning "$(<log)" "warning: .*the toolchain's own LTO"

@@ -17,6 +17,17 @@ everywhere exports api_two -shared api.o -Wl,--version-script=two.map
 exports api_one main.o api.o '-Wl,--export-dynamic-symbol=api_o*'
 refuses gold pattern main.o api.o '-Wl,--export-dynamic-symbol=api_o*'
 
+echo '{ global: api_*; local: api_one; *; };' >except.map
+exports api_two -shared api.o -Wl,--version-script=except.map
+echo 'A { global: api_*; local: *; }; B { global: api_t*; } A;' >later.map
+exports "api_one@@A api_two@@B" -shared api.o -Wl,--version-script=later.map
+# LTO removes api_one, which is no reason for a warning.
+echo '{ global: api_two; local: api_one; };' >named.map
+for strictness in -O1 --no-undefined-version; do
+  exports api_two -shared api.o \
+    -Wl,--version-script=named.map,--fatal-warnings,$strictness
+done
+
 unit old.c 'first() { return 1; } second() { return 2; }
   __asm__(".symver first, api@A\n.symver second, api@@B");'
 echo 'A { global: api; local: *; }; B { global: api; } A;' >versions.map

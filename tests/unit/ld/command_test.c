@@ -2,6 +2,7 @@
 #include "client/ld/libcalls.h"
 #include "client/ld/response_file.h"
 #include "client/ld/script.h"
+#include "client/ld/versions.h"
 #include "tests/unit/unit.h"
 
 static struct command parse(const char *line, struct arena *arena) {
@@ -37,11 +38,11 @@ TEST(values_may_be_joined_or_separate) {
 
 TEST(long_options_are_not_taken_for_letters) {
   g_autoptr(arena_t) arena = arena_new();
-  struct command command =
-      parse("-export-dynamic -mllvm -x -soname -r -Ttext=0 -shared", arena);
+  struct command command = parse(
+      "-export-dynamic -mllvm -x -soname -r -Ttext=0 -lto -shared", arena);
   assert_true(command.handover.export_dynamic);
-  assert_null(command.emulation);
-  assert_false(command.has_inputs);
+  assert_null(command.handover.emulation);
+  assert_false(command.has[ROLE_INPUT] || command.has[ROLE_SCRIPT]);
   assert_int_equal(command.handover.output_kind, OUTPUT_SHARED);
 }
 
@@ -78,6 +79,35 @@ TEST(a_script_assigns_and_keeps_symbols) {
   assert_non_null(command.obstacles[LINKER_MOLD]);
 }
 
+TEST(old_mold_misreads_only_patterns_that_override_a_glob) {
+  static const struct {
+    const char *script;
+    bool is_misread;
+  } cases[] = {
+      {"{ global: a*; local: ab; };", true},
+      {"{ global : a*; local:ab; };", true},
+      {"{ local: a*; global: ab*; };", true},
+      {"A { a*; }; B { \"ab\"; } A;", true},
+      {"A { a*; }; B { ab*; } A;", true},
+      {"{ extern \"C++\" { n::*; }; local: _ZN1n1fEv; };", true},
+      {"{ global: a*; ab; local: *; };", false},
+      {"{ global: ab; local: a*; };", false},
+      {"{ global: a*; local: ab*; };", false},
+      {"{ global: *; local: ab; };", false},
+      {"A { a*; local: _*; }; B { b*; c; local: _d; } A;", false},
+      {"{ extern \"C++\" { n::*; }; local: f; };", false},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(arena_t) arena = arena_new();
+    struct command command = {arena};
+    versions_read(&command,
+                  &(struct lexer){arena, span_of_text(cases[i].script)});
+    versions_review(&command);
+    if ((command.old_mold_obstacle != NULL) != cases[i].is_misread)
+      fail_msg("%s", cases[i].script);
+  }
+}
+
 TEST(libcalls_are_known_by_name_and_family) {
   assert_true(libcalls_contain("_Unwind_Resume"));
   assert_true(libcalls_contain("truncl"));
@@ -93,6 +123,7 @@ int main(void) {
       cmocka_unit_test(lld_spellings_become_plugin_options),
       cmocka_unit_test(a_script_of_inputs_suits_mold),
       cmocka_unit_test(a_script_assigns_and_keeps_symbols),
+      cmocka_unit_test(old_mold_misreads_only_patterns_that_override_a_glob),
       cmocka_unit_test(libcalls_are_known_by_name_and_family),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,6 +34,9 @@ TEST(an_error_names_the_file_the_line_and_the_cause) {
        "1048576 (line 2)"},
       {"job = 2\n", "/etc/app/config: there is no setting 'job' (line 1)"},
       {"\njobs\n", "/etc/app/config: expected 'name = value' (line 2)"},
+      {"dir = 'a #b'\n",
+       "/etc/app/config: the quotes around the value of dir do not close "
+       "before the comment or the line's end (line 1)"},
       {"memory = 1,5G\n", "/etc/app/config: memory is '1,5G', but must be a "
                           "size such as 500M or 2G (line 1)"},
   };
@@ -52,6 +55,19 @@ TEST(a_relative_path_starts_at_the_file) {
   struct error err;
   assert_int_equal(parse(&settings, arena, "dir = my cache#1", &err), 0);
   assert_string_equal(settings.of[SETTING_DIR].text, "/etc/app/my cache#1");
+}
+
+TEST(the_home_folder_is_spelt_as_in_a_shell) {
+  static const char *const files[] = {"dir = ~", "dir = $HOME/",
+                                      "dir = \"${HOME}//x/..\""};
+  g_autoptr(arena_t) arena = arena_new();
+  g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), "/");
+  struct settings settings;
+  struct error err;
+  for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+    assert_int_equal(parse(&settings, arena, files[i], &err), 0);
+    assert_string_equal(settings.of[SETTING_DIR].text, home);
+  }
 }
 
 TEST(only_a_link_s_own_settings_travel) {
@@ -73,6 +89,7 @@ int main(void) {
       cmocka_unit_test(a_file_reads_the_same_however_it_was_saved),
       cmocka_unit_test(an_error_names_the_file_the_line_and_the_cause),
       cmocka_unit_test(a_relative_path_starts_at_the_file),
+      cmocka_unit_test(the_home_folder_is_spelt_as_in_a_shell),
       cmocka_unit_test(only_a_link_s_own_settings_travel),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,3 +39,21 @@ exported() {
 calls_from_main() {
   llvm-objdump --disassemble-symbols=main app | grep -c "<$1>" || :
 }
+
+# linked_by: prints the linker that made app.
+linked_by() {
+  local notes
+  notes=$(llvm-readelf -S -p .comment app)
+  case $notes in
+  *"mold "*) echo mold ;;
+  *"LLD "*) echo lld ;;
+  *gold-version*) echo gold ;;
+  *) echo bfd ;;
+  esac
+}
+
+# picks LINKER ARGUMENT...: that linker makes a program that exits with 4.
+picks() {
+  exits 4 "${@:2}"
+  expect "the linker for ${*:2}" "$(linked_by)" "$1"
+}
