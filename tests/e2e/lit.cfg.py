@@ -36,6 +36,7 @@ config.environment.update(
     SOURCE=str(source),
     LTOD_CONFIG="/dev/null",
     LTOD_FALLBACK="0",
+    LTOD_TEST_THOROUGH=os.environ.get("LTOD_TEST_THOROUGH", "0"),
 )
 
 if params.get("sanitize"):
