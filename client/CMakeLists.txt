@@ -1,5 +1,3 @@
-add_subdirectory(${PROJECT_SOURCE_DIR}/proto/bitcode bitcode)
-
 # Each folder with a CMakeLists.txt is a library or a program.
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part ${parts})

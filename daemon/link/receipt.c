@@ -18,12 +18,14 @@ GBytes *receipt_of(const struct entry *entry) {
       .reads = {product.reads.at, product.reads.count},
       .text = product.text};
   // In the entry's file, the meta follows the object.
-  FOR_EACH (each, product.outputs)
+  FOR_EACH (each, product.outputs) {
+    size_t in_meta =
+        each->data.size ? (size_t)(each->data.data - meta.data) : 0;
     list_push(arena, receipt.outputs,
               (struct output){.name = each->name,
-                              .offset = receipt.object_bytes +
-                                        (uint64_t)(each->data.data - meta.data),
+                              .offset = receipt.object_bytes + in_meta,
                               .size = each->data.size,
                               .id = digest_fingerprint(each->data)});
+  }
   return record_encode(&receipt_schema, &receipt);
 }

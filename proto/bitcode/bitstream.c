@@ -1,7 +1,7 @@
 #include "proto/bitcode/bitstream.h"
 
 enum encoding { LITERAL, FIXED, VARIABLE, ARRAY, CHAR6, BLOB };
-enum { MOST_OPERANDS = 16, WIDEST_FIELD = 32 };
+enum { MOST_ELEMENTS = 1 << 25, MOST_OPERANDS = 16, WIDEST_FIELD = 32 };
 
 struct operand {
   enum encoding encoding;
@@ -24,8 +24,10 @@ static uint64_t read_fixed(struct bitstream *stream, uint64_t width) {
     return fail(stream);
   size_t byte = stream->position / 8;
   uint64_t word = 0;
-  memcpy(&word, stream->data.data + byte,
-         MIN(sizeof word, stream->data.size - byte));
+  if (stream->data.size - byte >= sizeof word) // One load, and no call.
+    memcpy(&word, stream->data.data + byte, sizeof word);
+  else
+    memcpy(&word, stream->data.data + byte, stream->data.size - byte);
   word = GUINT64_FROM_LE(word) >> (stream->position % 8);
   stream->position += width;
   return word & ((UINT64_C(1) << width) - 1);
@@ -56,6 +58,7 @@ static struct span read_bytes(struct bitstream *stream, uint64_t size) {
       size > stream->data.size - start)
     return span_of(NULL, fail(stream));
   stream->position += size * 8;
+  align_to_word(stream);
   return span_of(stream->data.data + start, size);
 }
 
@@ -93,30 +96,40 @@ static void read_abbreviation(struct bitstream *stream,
   }
 }
 
-static void read_scalar(struct bitstream_walk *walk, struct operand operand) {
-  struct bitstream *stream = &walk->stream;
+static uint64_t read_value(struct bitstream *stream, struct operand operand) {
   static const char char6[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
-  uint64_t value = operand.value;
-  if (operand.encoding == FIXED) // A field with no width is zero.
-    value = operand.value ? read_fixed(stream, operand.value) : 0;
-  else if (operand.encoding == VARIABLE)
-    value = read_variable(stream, operand.value);
-  else if (operand.encoding == CHAR6)
-    value = (uint8_t)char6[read_fixed(stream, 6)];
-  else if (operand.encoding != LITERAL)
-    fail(stream);
+  switch (operand.encoding) {
+  case LITERAL:
+    return operand.value;
+  case FIXED: // A field with no width is zero.
+    return operand.value ? read_fixed(stream, operand.value) : 0;
+  case VARIABLE:
+    return read_variable(stream, operand.value);
+  case CHAR6:
+    return (uint8_t)char6[read_fixed(stream, 6)];
+  default:
+    return fail(stream);
+  }
+}
+
+static void read_scalar(struct bitstream_walk *walk, struct operand operand) {
+  uint64_t value = read_value(&walk->stream, operand);
   g_array_append_val(walk->values, value);
 }
 
 static void read_array(struct bitstream_walk *walk, struct operand element) {
-  uint64_t count = read_variable(&walk->stream, 6);
+  struct bitstream *stream = &walk->stream;
+  uint64_t count = read_variable(stream, 6);
   // Every element must take some bits, so that the input bounds their number.
   if (element.encoding == LITERAL ||
-      (element.encoding == FIXED && !element.value))
-    fail(&walk->stream);
-  for (uint64_t i = 0; i < count && !walk->stream.failed; i++)
-    read_scalar(walk, element);
+      (element.encoding == FIXED && !element.value) ||
+      count > MIN(stream->data.size * 8, MOST_ELEMENTS))
+    count = fail(stream);
+  guint first = walk->values->len;
+  g_array_set_size(walk->values, first + (guint)count);
+  for (guint i = first; i < walk->values->len; i++)
+    g_array_index(walk->values, uint64_t, i) = read_value(stream, element);
 }
 
 static void read_abbreviated(struct bitstream_walk *walk,
@@ -136,7 +149,9 @@ static void read_record(struct bitstream_walk *walk, uint64_t id) {
   struct operand plain = {VARIABLE, 6};
   g_array_set_size(walk->values, 0);
   walk->blob = span_of(NULL, 0);
-  if (id == BITSTREAM_PLAIN_RECORD) {
+  walk->is_plain = id == BITSTREAM_PLAIN_RECORD;
+  walk->start = walk->stream.position;
+  if (walk->is_plain) {
     read_scalar(walk, plain);
     read_array(walk, plain);
   } else if (id - BITSTREAM_FIRST_ABBREVIATION < walk->abbreviations->len) {

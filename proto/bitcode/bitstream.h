@@ -7,6 +7,7 @@
 enum {
   BLOCK_MODULE = 8,
   BLOCK_IDENTIFICATION = 13,
+  BLOCK_METADATA = 15,
   BLOCK_MODULE_PATHS = 19,
   BLOCK_THIN_SUMMARY = 20,
   BLOCK_STRING_TABLE = 23,
@@ -47,6 +48,8 @@ struct bitstream_walk {
   // The current entry.
   bool is_block;
   struct bitstream_block block;
+  bool is_plain;  // The record has no abbreviation.
+  uint64_t start; // The position of its code.
   uint64_t code;
   GArray *values; // Of uint64_t: the code, then the operands.
   struct span blob;

@@ -1,6 +1,11 @@
 # Each <folder>/<name>_fuzz.c is a libFuzzer target. Its folder names the
 # library that it tests, and <folder>/<name>_seeds/ may hold first inputs.
 # ctest runs a short seeded pass; run the program itself for a long one.
+
+# The worker is no library, so its one parser that needs no LLVM is made one.
+add_library(memo STATIC ${PROJECT_SOURCE_DIR}/daemon/worker/memo/delta.c)
+target_link_libraries(memo PUBLIC proto)
+
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      */*_fuzz.c)
 foreach(source ${targets})

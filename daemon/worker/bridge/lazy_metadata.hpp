@@ -8,6 +8,8 @@
 // the globals that turn out to be used.
 #pragma once
 
+#include "proto/bitcode/metadata.h"
+
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 
@@ -25,13 +27,9 @@ public:
   // Adds the attachments of all globals that are, or thereby become, needed.
   void attach(llvm::function_ref<bool(llvm::GlobalObject &)> isNeeded);
 
-  struct Attachment {
-    uint64_t global; // Its number in the bitcode.
-    uint64_t kind;
-    uint64_t node;
-  };
-
 private:
+  using Attachment = metadata_attachment;
+
   std::vector<Attachment> attachments;
   std::vector<llvm::GlobalObject *> globals;
   void *loader = nullptr;
