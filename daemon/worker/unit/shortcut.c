@@ -12,12 +12,12 @@
 
 struct trail {
   LIST(struct job_module) modules;
-  struct span facts;
+  struct span import_facts; // The others are the same for all jobs of a shape.
   struct unit unit;
 };
 
 static SCHEMA(trail, CHILD_LIST(trail, modules, job_module),
-              FIELD(trail, facts), CHILD(trail, unit, unit));
+              FIELD(trail, import_facts), CHILD(trail, unit, unit));
 
 // The old or the new job, as far as its slices have been taken.
 struct side {
@@ -35,12 +35,20 @@ struct shortcut {
   struct remap *remap;
 };
 
+static struct span own_facts(const struct brief *brief) {
+  return span_of(brief->facts.data,
+                 MIN(brief->facts.size, brief->own_fact_bytes));
+}
+
 void shortcut_leave(struct run *run, const struct unit *unit) {
   const struct job *job = run->job;
   if (job->modules.count < 2 || !unit_may_store(run))
     return;
-  struct trail trail = {
-      {job->modules.at, job->modules.count}, job->brief.facts, *unit};
+  struct span facts = job->brief.facts;
+  size_t own_bytes = own_facts(&job->brief).size;
+  struct trail trail = {{job->modules.at, job->modules.count},
+                        span_of(facts.data + own_bytes, facts.size - own_bytes),
+                        *unit};
   g_autoptr(GBytes) encoded = record_encode(&trail_schema, &trail);
   struct error ignored; // Without the trail, the next job imports.
   store_put(run->store, ENTRY_UNIT, &job->shape, span_of_bytes(encoded),
@@ -190,7 +198,10 @@ GBytes *shortcut_take(struct run *run) {
   if (run->job->brief.index.size || !find_trail(run, &shortcut.trail))
     return NULL;
   shortcut.old.job.modules.at = shortcut.trail.modules.at;
-  shortcut.old.job.brief.facts = shortcut.trail.facts;
+  g_autoptr(GByteArray) facts = g_byte_array_new();
+  span_append(facts, own_facts(&run->job->brief));
+  span_append(facts, shortcut.trail.import_facts);
+  shortcut.old.job.brief.facts = span_of_array(facts);
   GBytes *object = follow_trail(&shortcut);
   if (object) {
     run->result.skipped_import = true;
