@@ -48,6 +48,7 @@ static int run_stock(struct run *run, const struct bridge_inputs *inputs,
 }
 
 int backend_run(struct run *run, GBytes **payload, struct error *err) {
+  meter_stage(STAGE_IMPORT);
   if ((*payload = shortcut_take(run)))
     return 0;
   struct bridge_inputs inputs;

@@ -126,15 +126,13 @@ static void enter_lane(struct lane *chosen) {
 }
 
 void meter_start(enum job_kind kind) {
-  static const enum stage first[] = {[JOB_PLAN] = STAGE_THIN_LINK,
-                                     [JOB_BACKEND] = STAGE_IMPORT};
   if (!tally) {
     tally = g_hash_table_new_full(sample_hash, sample_equal, sample_free, NULL);
     copies_fd = memfd_create("samples", MFD_CLOEXEC);
   }
   job_kind = kind;
   enter_lane(activity->lanes);
-  lane->stage = kind < G_N_ELEMENTS(first) ? first[kind] : STAGE_READ;
+  lane->stage = STAGE_READ;
   *lane->pass = *lane->function = '\0';
 }
 

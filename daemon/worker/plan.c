@@ -210,6 +210,7 @@ int plan_run(struct run *run, struct error *err) {
   if (plan_files_load(run, run_backends, &files, err) < 0 ||
       check_targets(run, files, err) < 0 || match_profile(run, files, err) < 0)
     return -1;
+  meter_stage(STAGE_THIN_LINK);
   struct planner planner = {
       .run = run,
       .link = {.job = job,
