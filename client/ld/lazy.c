@@ -1,6 +1,7 @@
 #include "client/ld/lazy.h"
 
 #include "client/ld/libcalls.h"
+#include "client/ld/peek.h"
 #include "client/lib/mapping.h"
 #include "proto/bitcode/symbol_table.h"
 
@@ -30,8 +31,7 @@ static bool read_definitions(struct command *command, GBytes *mapping) {
 }
 
 void lazy_note_file(struct command *command, const char *path) {
-  struct error ignored;
-  g_autoptr(GBytes) mapping = mapping_of_file(path, &ignored);
+  g_autoptr(GBytes) mapping = peek_file(command, path);
   read_definitions(command, mapping);
 }
 
@@ -65,10 +65,9 @@ static void read_unindexed(const struct members *members,
   FOR_EACH (member, members->all) {
     if (member->is_indexed)
       continue;
-    struct error ignored;
     g_autoptr(GBytes) mapping =
         member->own_path
-            ? mapping_of_file(member->own_path, &ignored)
+            ? peek_file(command, member->own_path)
             : mapping_of_range(archive->fd, member->offset, member->size);
     if (!read_definitions(command, mapping))
       continue;

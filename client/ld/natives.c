@@ -1,6 +1,6 @@
 #include "client/ld/natives.h"
 
-#include "client/lib/mapping.h"
+#include "client/ld/peek.h"
 #include "proto/bitcode/bitcode.h"
 #include "proto/bitcode/native.h"
 
@@ -53,8 +53,7 @@ void natives_examine(struct command *command, const struct native_input *inputs,
   g_autoptr(GHashTable) commons = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < count;) {
     const char *path = inputs[i].path;
-    struct error ignored;
-    g_autoptr(GBytes) mapping = mapping_of_file(path, &ignored);
+    g_autoptr(GBytes) mapping = peek_file(command, path);
     struct span file = mapping ? span_of_bytes(mapping) : span_of_text("");
     for (; i < count && inputs[i].path == path; i++)
       if (inputs[i].offset + inputs[i].size <= file.size)
@@ -65,9 +64,9 @@ void natives_examine(struct command *command, const struct native_input *inputs,
   }
 }
 
-static void drop_definitions(GHashTable *names, const char *path) {
-  struct error ignored;
-  g_autoptr(GBytes) mapping = mapping_of_file(path, &ignored);
+static void drop_definitions(struct command *command, GHashTable *names,
+                             const char *path) {
+  g_autoptr(GBytes) mapping = peek_file(command, path);
   struct native native;
   if (!mapping || !native_open(span_of_bytes(mapping), &native))
     return;
@@ -89,7 +88,7 @@ void natives_drop_shared_libcalls(struct command *command,
   FOR_EACH (name, all)
     g_hash_table_add(left, (char *)*name);
   FOR_EACH (path, libraries)
-    drop_definitions(left, *path);
+    drop_definitions(command, left, *path);
   command->libcalls = (text_list){0};
   FOR_EACH (name, all)
     if (g_hash_table_remove(left, *name))

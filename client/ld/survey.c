@@ -2,16 +2,15 @@
 
 #include "client/ld/lazy.h"
 #include "client/ld/natives.h"
+#include "client/ld/peek.h"
 #include "client/ld/script.h"
 #include "client/ld/search.h"
 #include "client/ld/target.h"
 #include "client/ld/versions.h"
-#include "client/lib/mapping.h"
 #include "proto/base/io.h"
 #include "proto/bitcode/symbol_table.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 enum { MOST_SCRIPT_NESTING = 32 };
@@ -36,10 +35,11 @@ static void note_bitcode(struct command *command, const char *path) {
   list_push(command->arena, command->handover.paths, path);
 }
 
-static const char *open_thin_member(const struct archive *archive,
+static const char *open_thin_member(struct command *command,
+                                    const struct archive *archive,
                                     struct archive_member *member) {
   const char *own_path = archive_member_path(archive, member);
-  auto_fd fd = open(own_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  auto_fd fd = peek_open(command, own_path);
   if (fd < 0 || io_read_all(fd, member->magic, sizeof member->magic) < 0)
     memset(member->magic, 0, sizeof member->magic);
   return own_path;
@@ -63,7 +63,7 @@ static bool survey_archive(struct survey *survey, struct archive *archive) {
   member_list bitcode = {0};
   for (struct archive_member member; archive_next(archive, &member);) {
     const char *own_path =
-        archive->is_thin ? open_thin_member(archive, &member) : NULL;
+        archive->is_thin ? open_thin_member(command, archive, &member) : NULL;
     if (bitcode_has_magic(span_of(member.magic, sizeof member.magic))) {
       if (own_path || !bitcode.count)
         note_bitcode(command, own_path ? own_path : path);
@@ -89,8 +89,7 @@ static const char *find_library(const struct survey *survey, const char *name) {
 
 static void survey_script(struct survey *survey, const char *path) {
   struct command *command = survey->command;
-  struct error ignored;
-  g_autoptr(GBytes) text = path ? io_read_file(path, &ignored) : NULL;
+  g_autoptr(GBytes) text = path ? peek_file(command, path) : NULL;
   // A file with a NUL in it is no script, but something for the linker to
   // judge.
   if (!text || !g_bytes_get_size(text) ||
@@ -111,6 +110,8 @@ static enum file_kind survey_contents(struct survey *survey, const char *path,
   ssize_t size = pread(fd, &start, sizeof start, 0);
   for (enum linker i = LINKER_MOLD; !size && i < LINKER_BFD; i++)
     command_rule_out(command, i, "it rejects the empty file %s", path);
+  if (size < 0)
+    peek_failed(command, path);
   if (size <= 0)
     return FILE_OTHER;
   if (bitcode_has_magic(span_of(&start, sizeof start))) {
@@ -144,7 +145,7 @@ static enum file_kind survey_file(struct survey *survey, const char *path) {
     return GPOINTER_TO_UINT(known);
   // A script may name itself.
   g_hash_table_insert(survey->kinds, (char *)path, NULL);
-  auto_fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  auto_fd fd = peek_open(survey->command, path);
   survey->depth++;
   enum file_kind kind = fd < 0 ? FILE_OTHER : survey_contents(survey, path, fd);
   survey->depth--;
@@ -153,9 +154,8 @@ static enum file_kind survey_file(struct survey *survey, const char *path) {
 }
 
 static void survey_versions(struct command *command, const char *name) {
-  struct error ignored;
   const char *path = search_file(command, name);
-  g_autoptr(GBytes) text = path ? io_read_file(path, &ignored) : NULL;
+  g_autoptr(GBytes) text = path ? peek_file(command, path) : NULL;
   if (text)
     versions_read(command,
                   &(struct lexer){command->arena, span_of_bytes(text)});
@@ -228,8 +228,7 @@ static int survey_dependent(struct survey *survey, const char *name,
 static void infer_emulation(struct command *command) {
   struct error ignored;
   struct bitcode bitcode;
-  g_autoptr(GBytes) file =
-      mapping_of_file(command->handover.paths.at[0], &ignored);
+  g_autoptr(GBytes) file = peek_file(command, command->handover.paths.at[0]);
   if (!file || bitcode_read(span_of_bytes(file), &bitcode, &ignored) < 0)
     return;
   const struct target *target = target_of_triple(
@@ -252,5 +251,6 @@ int survey_inputs(struct command *command, struct error *err) {
   versions_review(command);
   if (!command->handover.emulation && command->handover.paths.count)
     infer_emulation(command);
-  return 0;
+  return command->read_failure ? error_set(err, "%s", command->read_failure)
+                               : 0;
 }

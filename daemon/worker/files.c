@@ -48,6 +48,15 @@ static int fail(int cause) {
   return -1;
 }
 
+// LLVM would say that there is no such file, or do without it.
+static int fail_to_hold(struct run *run, const char *name) {
+  int cause = errno;
+  run_diagnose(run, SEVERITY_ERROR,
+               arena_printf(run->arena, "the worker cannot hold %s: %s", name,
+                            g_strerror(cause)));
+  return fail(cause);
+}
+
 static struct written *find_written(const char *name) {
   FOR_EACH (file, written)
     if (file->fd >= 0 && strcmp(file->name, name) == 0)
@@ -106,7 +115,7 @@ static int open_for_reading(struct run *run, const char *name) {
   if (fd < 0 ||
       io_write_all(fd, limit_inclusions(run, name, span_of_bytes(data))) < 0 ||
       lseek(fd, 0, SEEK_SET) < 0)
-    return -1;
+    return fail_to_hold(run, name);
   return g_steal_fd(&fd);
 }
 
@@ -115,7 +124,7 @@ static int open_for_writing(struct run *run, const char *name, int flags) {
   if (!file) {
     int fd = memfd_create("output", MFD_CLOEXEC);
     if (fd < 0)
-      return -1;
+      return fail_to_hold(run, name);
     list_push(run->arena, written,
               (struct written){arena_text(run->arena, span_of_text(name)), fd});
     file = &written.at[written.count - 1];

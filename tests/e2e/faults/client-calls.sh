@@ -16,3 +16,7 @@ try() {
 
 for_each_call 3 sendto,poll:signal=KILL sendto:error=ENOBUFS rename:error=EIO
 for_each_call 41 openat:error=EMFILE
+
+# ld.ltod must not go on without having seen an input that the linker can read.
+expect_failure 'cannot read main\.o: Too many open files' \
+  strace -f -qq -o trace -P main.o -e inject=openat:error=EMFILE:when=1 "${link[@]}"

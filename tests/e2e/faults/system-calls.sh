@@ -23,7 +23,7 @@ try() {
   "${@:2}" "$BUILD/lib/ltod/ltod-daemon" 2>/dev/null &
   local tracer=$!
   eventually answers_or_ended $tracer
-  LTOD_FALLBACK=1 link_or_fail "$1" 'ltod: .*(worker|cannot|Too many open files)'
+  LTOD_FALLBACK=1 link_or_fail "$1" 'ltod: .*(worker|cannot|Too many open files|No space left)'
   eventually stops $tracer
   expect_sound_store "$1"
 }
