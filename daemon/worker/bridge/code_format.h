@@ -2,14 +2,15 @@
 // DWARF and exception writers, reads of a finished x86-64 MachineFunction. For
 // C++.
 //
-//   code        = frame block-count constants jump-tables block* exceptions
+//   code        = definitions body
+//   body        = frame block-count constants jump-tables block* exceptions
 //                 variables answers
 //   block       = flags alignment [address] successors instruction*
 //   instruction = opcode flags location operand-count [allocated-type] operand*
 //
-// All numbers are LEB128. Whatever belongs to the module is written as its
-// place among the Entities of the function's IR, so the bytes hold no name of a
-// global and no line.
+// All numbers are LEB128. Constants, globals and metadata are references, as in
+// a result of function_format.h, so the bytes hold no name of a global and no
+// line. The definitions are of those that code generation made.
 #pragma once
 
 #include "daemon/worker/bridge/function_writer.h"
@@ -18,14 +19,16 @@
 
 namespace ltod::code {
 
-// `key` has just described the function's IR. Returns false if the function
-// holds something that the format does not.
-bool write(const llvm::MachineFunction &machine, const FunctionWriter &key,
-           Bytes &out);
+// `key` has just described the function's IR, and code generation has numbered
+// its atom groups from `first_new_group`. Returns false if the function holds
+// something that the format does not.
+bool write(const llvm::MachineFunction &machine, FunctionWriter &key,
+           uint64_t first_new_group, Bytes &out);
 
 // Fills an empty function, whose IR has the same description as the original's.
 // Returns false if the result would not be printed exactly as the original.
-bool read(span code, const Entities &entities, llvm::MachineFunction &machine);
+bool read(span code, const Entities &entities, uint64_t first_new_group,
+          llvm::MachineFunction &machine);
 
 // What the target tells the DWARF writer about the frame. It decides from some
 // private state, so a restored function must be shown to answer in the same
@@ -65,23 +68,6 @@ enum OperandFlag : uint8_t {
   OPERAND_UNDEFINED = 1 << 2,
   OPERAND_LAST_USE = 1 << 3, // Dead or killed.
   OPERAND_REGISTER = 1 << 6,
-};
-
-// A node that code generation made is spelled out once. After that it has a
-// number, which goes on from the entities'.
-enum NodeTag : uint8_t {
-  NODE_NONE,
-  NODE_LOCATION,
-  NODE_EXPRESSION,
-  NODE_FIRST
-};
-
-enum ConstantTag : uint8_t {
-  CONSTANT_POISON,
-  CONSTANT_UNDEFINED,
-  CONSTANT_ZERO,
-  CONSTANT_BITS,
-  CONSTANT_ELEMENTS,
 };
 
 } // namespace ltod::code

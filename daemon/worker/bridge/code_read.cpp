@@ -2,6 +2,7 @@
 // our own and the store has checked them, so this bounds what it reads but does
 // not judge whether the instructions make sense.
 #include "daemon/worker/bridge/code_format.h"
+#include "daemon/worker/bridge/function_reader.h"
 
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
@@ -39,13 +40,9 @@ void require(bool condition) {
 
 class Reader {
 public:
-  Reader(span code, const Entities &entities, MachineFunction &machine)
-      : in(code), entities(entities), machine(machine),
-        context(machine.getFunction().getContext()),
-        target(machine.getSubtarget()), nodes(ArrayRef(entities.nodes)) {
-    append_range(lines, entities.lines);
-    append_range(atoms, entities.atom_groups);
-  }
+  Reader(span body, FunctionReader &entities, MachineFunction &machine)
+      : in(body), entities(entities), machine(machine),
+        target(machine.getSubtarget()) {}
 
   bool function() {
     frame();
@@ -68,13 +65,9 @@ public:
 private:
   Cursor in;
   bool exact = true; // LLVM has merged nothing that the original kept apart.
-  const Entities &entities;
+  FunctionReader &entities;
   MachineFunction &machine;
-  LLVMContext &context;
   const TargetSubtargetInfo &target;
-  SmallVector<Metadata *, 0> nodes;
-  SmallVector<unsigned> lines = {0};
-  SmallVector<uint64_t> atoms = {0};
   SmallVector<MachineBasicBlock *, 32> blocks;
   SmallVector<MCSymbol *, 16> labels;
   SmallVector<int, 16> slots;
@@ -99,10 +92,6 @@ private:
       each();
   }
 
-  template <typename T> T pick(ArrayRef<T> items) {
-    return items[below(items.size())];
-  }
-
   // Picks an item, where the next unused number asks for a new one.
   template <typename T, typename Make>
   T pick_or_make(SmallVectorImpl<T> &items, Make make) {
@@ -112,14 +101,16 @@ private:
     return items[index];
   }
 
-  MachineBasicBlock *machine_block() { return pick(ArrayRef(blocks)); }
+  MachineBasicBlock *machine_block() { return checked(blocks, number()); }
 
-  template <typename T> T *symbol() {
-    size_t reference = below(entities.constants.size() + 1);
-    Value *value = reference ? entities.constants[reference - 1] : nullptr;
-    require(!value || isa<T>(value));
-    return dyn_cast_or_null<T>(value);
+  template <typename T, typename Entity> static T *as(Entity *entity) {
+    require(!entity || isa<T>(entity));
+    return cast_if_present<T>(entity);
   }
+
+  template <typename T> T *constant() { return as<T>(entities.constant(in)); }
+
+  template <typename T> T *node() { return as<T>(entities.node(in)); }
 
   MCSymbol *label() {
     return pick_or_make(
@@ -155,61 +146,12 @@ private:
     machine.getRegInfo().freezeReservedRegs();
   }
 
-  Type *type() {
-    auto id = static_cast<Type::TypeID>(below(Type::ScalableVectorTyID));
-    if (id <= Type::PPC_FP128TyID)
-      return Type::getPrimitiveType(context, id);
-    unsigned size = number();
-    if (id == Type::FixedVectorTyID)
-      return FixedVectorType::get(type(), size);
-    if (id == Type::ArrayTyID)
-      return ArrayType::get(type(), size);
-    require(id == Type::IntegerTyID);
-    return IntegerType::get(context, size);
-  }
-
-  Constant *bits(Type *type) {
-    unsigned width = type->getPrimitiveSizeInBits();
-    SmallVector<uint64_t, 2> words(APInt::getNumWords(width));
-    for (uint64_t &word : words)
-      word = number();
-    if (type->isIntegerTy())
-      return ConstantInt::get(context, APInt(width, words));
-    return ConstantFP::get(
-        context, APFloat(type->getFltSemantics(), APInt(width, words)));
-  }
-
-  Constant *elements(Type *type) {
-    auto *vector = dyn_cast<FixedVectorType>(type);
-    SmallVector<Constant *, 16> items(vector ? vector->getNumElements()
-                                             : type->getArrayNumElements());
-    for (Constant *&item : items)
-      item = content(type->getContainedType(0));
-    return vector ? ConstantVector::get(items)
-                  : ConstantArray::get(cast<ArrayType>(type), items);
-  }
-
-  Constant *content(Type *type) {
-    uint64_t tag = number();
-    if (tag == CONSTANT_POISON)
-      return PoisonValue::get(type);
-    if (tag == CONSTANT_UNDEFINED)
-      return UndefValue::get(type);
-    if (tag == CONSTANT_ZERO)
-      return Constant::getNullValue(type);
-    bool scalar = type->getNumContainedTypes() == 0;
-    require(tag == (scalar ? CONSTANT_BITS : CONSTANT_ELEMENTS));
-    return scalar ? bits(type) : elements(type);
-  }
-
-  Constant *constant() { return content(type()); }
-
   void constant_pool() {
     unsigned next = 0;
     repeat([&] {
       Align align = alignment();
-      exact &= machine.getConstantPool()->getConstantPoolIndex(constant(),
-                                                               align) == next++;
+      exact &= machine.getConstantPool()->getConstantPoolIndex(
+                   constant<Constant>(), align) == next++;
     });
   }
 
@@ -226,41 +168,6 @@ private:
       else
         info->createJumpTableIndex(targets);
     });
-  }
-
-  Metadata *location() {
-    unsigned line = pick(ArrayRef(lines));
-    unsigned column = number();
-    Metadata *scope = node();
-    Metadata *inlined_at = node();
-    bool implicit = number();
-    uint64_t atom = pick_or_make(
-        atoms, [&] { return context.incNextDILocationAtomGroup(); });
-    uint8_t rank = number();
-    return DILocation::get(context, line, column, scope, inlined_at, implicit,
-                           atom, rank);
-  }
-
-  Metadata *expression() {
-    SmallVector<uint64_t, 8> operations;
-    repeat([&] { operations.push_back(number()); });
-    return DIExpression::get(context, operations);
-  }
-
-  Metadata *node() {
-    uint64_t tag = below(NODE_FIRST + nodes.size());
-    if (tag == NODE_NONE)
-      return nullptr;
-    if (tag >= NODE_FIRST)
-      return nodes[tag - NODE_FIRST];
-    nodes.push_back(tag == NODE_LOCATION ? location() : expression());
-    return nodes.back();
-  }
-
-  template <typename T> T *node_as() {
-    Metadata *value = node();
-    require(!value || isa<T>(value));
-    return dyn_cast_or_null<T>(value);
   }
 
   MCCFIInstruction unwind_step() {
@@ -301,12 +208,12 @@ private:
   MachineOperand address(uint64_t kind) {
     switch (kind) {
     case MachineOperand::MO_GlobalAddress:
-      return MachineOperand::CreateGA(symbol<GlobalValue>(), 0);
+      return MachineOperand::CreateGA(constant<GlobalValue>(), 0);
     case MachineOperand::MO_ExternalSymbol:
       return MachineOperand::CreateES(
           machine.createExternalSymbolName(in.text()));
     case MachineOperand::MO_BlockAddress:
-      return MachineOperand::CreateBA(symbol<BlockAddress>(), 0);
+      return MachineOperand::CreateBA(constant<BlockAddress>(), 0);
     case MachineOperand::MO_ConstantPoolIndex:
       return MachineOperand::CreateCPI(number(), 0);
     default:
@@ -333,16 +240,17 @@ private:
     case MachineOperand::MO_Immediate:
       return MachineOperand::CreateImm(integer());
     case MachineOperand::MO_CImmediate:
-      return MachineOperand::CreateCImm(cast<ConstantInt>(constant()));
+      return MachineOperand::CreateCImm(constant<ConstantInt>());
     case MachineOperand::MO_FPImmediate:
-      return MachineOperand::CreateFPImm(cast<ConstantFP>(constant()));
+      return MachineOperand::CreateFPImm(constant<ConstantFP>());
     case MachineOperand::MO_MachineBasicBlock:
       return MachineOperand::CreateMBB(machine_block());
-    case MachineOperand::MO_RegisterMask:
-      return MachineOperand::CreateRegMask(
-          pick(target.getRegisterInfo()->getRegMasks()));
+    case MachineOperand::MO_RegisterMask: {
+      auto masks = target.getRegisterInfo()->getRegMasks();
+      return MachineOperand::CreateRegMask(checked(masks, number()));
+    }
     case MachineOperand::MO_Metadata:
-      return MachineOperand::CreateMetadata(node_as<MDNode>());
+      return MachineOperand::CreateMetadata(node<MDNode>());
     case MachineOperand::MO_MCSymbol:
       return MachineOperand::CreateMCSymbol(label());
     case MachineOperand::MO_CFIIndex:
@@ -372,13 +280,13 @@ private:
     const MCInstrDesc &description = info.get(below(info.getNumOpcodes()));
     uint64_t flags = number();
     MachineInstr *value = machine.CreateMachineInstr(
-        description, node_as<DILocation>(), /*NoImplicit=*/true);
+        description, node<DILocation>(), /*NoImplicit=*/true);
     value->setFlags(flags >> INSTRUCTION_FLAG_BITS);
     if (flags & INSTRUCTION_INVARIANT_LOAD)
       value->addMemOperand(machine, invariant_load());
     size_t operands = in.count();
     if (flags & INSTRUCTION_ALLOCATES)
-      value->setHeapAllocMarker(machine, node_as<MDNode>());
+      value->setHeapAllocMarker(machine, node<MDNode>());
     while (operands--)
       value->addOperand(machine, operand());
     return value;
@@ -395,7 +303,7 @@ private:
     Align align = alignment();
     value.setAlignment(align, number());
     if (flags & BLOCK_IR_ADDRESS_TAKEN)
-      value.setAddressTakenIRBlock(symbol<BlockAddress>()->getBasicBlock());
+      value.setAddressTakenIRBlock(constant<BlockAddress>()->getBasicBlock());
     repeat([&] { value.addSuccessorWithoutProb(machine_block()); });
     repeat([&] { value.push_back(instruction()); });
   }
@@ -411,7 +319,7 @@ private:
 
   void exceptions() {
     repeat([&] { landing_pad(); });
-    repeat([&] { machine.getTypeIDFor(symbol<GlobalValue>()); });
+    repeat([&] { machine.getTypeIDFor(constant<GlobalValue>()); });
     SmallVector<unsigned, 4> filter;
     repeat([&] {
       if (unsigned type_id = number())
@@ -430,9 +338,9 @@ private:
   }
 
   void variable() {
-    const auto *name = node_as<DILocalVariable>();
-    const auto *value = node_as<DIExpression>();
-    const auto *place = node_as<DILocation>();
+    const auto *name = node<DILocalVariable>();
+    const auto *value = node<DIExpression>();
+    const auto *place = node<DILocation>();
     machine.setVariableDbgInfo(
         name, value, pick_or_make(slots, [&] { return slot(); }), place);
   }
@@ -440,8 +348,12 @@ private:
 
 } // namespace
 
-bool read(span code, const Entities &entities, MachineFunction &machine) {
-  return Reader(code, entities, machine).function();
+bool read(span code, const Entities &entities, uint64_t first_new_group,
+          MachineFunction &machine) {
+  Cursor in(code);
+  FunctionReader made(machine.getFunction(), entities, {in.block(), {}, {}},
+                      first_new_group);
+  return Reader(in.block(), made, machine).function();
 }
 
 } // namespace ltod::code

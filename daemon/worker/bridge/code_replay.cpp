@@ -144,6 +144,7 @@ private:
   Bytes code;
   // Of the function between the two passes.
   bool described = false;
+  uint64_t first_new_group = 0;
   GlobalValue::LinkageTypes linkage = GlobalValue::ExternalLinkage;
   std::unique_ptr<MachineFunction> restored;
 
@@ -167,7 +168,7 @@ private:
         function, own.getTarget(), own.getSubtarget(), own.getContext(),
         own.getFunctionNumber());
     restored->initTargetMachineFunctionInfo(own.getSubtarget());
-    if (!code::read(bytes, key.entities(), *restored))
+    if (!code::read(bytes, key.entities(), first_new_group, *restored))
       restored.reset();
     return restored != nullptr;
   }
@@ -181,6 +182,7 @@ private:
     described = description.has_value();
     if (!description)
       return;
+    first_new_group = function.getContext().incNextDILocationAtomGroup() + 1;
     std::array parts = {description->definitions, description->body,
                         description->order};
     g_autoptr(GBytes) found =
@@ -196,7 +198,8 @@ private:
   replay_outcome record(Function &function, MachineModuleInfo &info) {
     code.clear();
     if (!described ||
-        !code::write(info.getOrCreateMachineFunction(function), key, code) ||
+        !code::write(info.getOrCreateMachineFunction(function), key,
+                     first_new_group, code) ||
         !restore(code.view(), function, info))
       return REPLAY_REFUSED;
     hooks.keep(hooks.context, code.view());

@@ -44,8 +44,8 @@ private:
 
 class Writer {
 public:
-  Writer(const MachineFunction &machine, const FunctionWriter &key, Bytes &out)
-      : machine(machine), key(key), entities(key.entities()), out(out) {}
+  Writer(const MachineFunction &machine, FunctionWriter &key, Bytes &out)
+      : machine(machine), key(key), out(out) {}
 
   bool function() {
     frame();
@@ -65,13 +65,10 @@ public:
 
 private:
   const MachineFunction &machine;
-  const FunctionWriter &key;
-  const Entities &entities;
+  FunctionWriter &key;
   Bytes &out;
   bool complete = true;
   Numbering<const MachineBasicBlock *> blocks;
-  Numbering<const MDNode *> new_nodes;
-  Numbering<uint64_t> new_atoms;
   Numbering<const MCSymbol *> labels;
   Numbering<int> slots;
 
@@ -97,12 +94,11 @@ private:
     number(found.value_or(0));
   }
 
-  // A global or a block's address, or none.
-  void symbol(const Constant *value) {
-    unsigned reference = key.reference_of(value);
-    require(reference || !value);
-    number(reference);
+  void constant(const Constant *value) {
+    key.constant(out, const_cast<Constant *>(value));
   }
+
+  void node(const MDNode *value) { key.node(out, const_cast<MDNode *>(value)); }
 
   // A symbol with a name could mean something outside the function.
   void label(const MCSymbol *symbol) {
@@ -127,52 +123,6 @@ private:
     number(Log2(machine.getAlignment()));
   }
 
-  void type(const Type *value) {
-    number(value->getTypeID());
-    if (value->isIntegerTy()) {
-      number(value->getIntegerBitWidth());
-    } else if (const auto *vector = dyn_cast<FixedVectorType>(value)) {
-      number(vector->getNumElements());
-      type(vector->getElementType());
-    } else if (value->isArrayTy()) {
-      number(value->getArrayNumElements());
-      type(value->getArrayElementType());
-    } else {
-      require(value->isFloatingPointTy());
-    }
-  }
-
-  void bits(const APInt &value) {
-    number(CONSTANT_BITS);
-    for (unsigned i = 0; i < value.getNumWords(); i++)
-      number(value.getRawData()[i]);
-  }
-
-  void content(const Constant *value) {
-    if (isa<UndefValue>(value)) {
-      number(isa<PoisonValue>(value) ? CONSTANT_POISON : CONSTANT_UNDEFINED);
-    } else if (value->isNullValue()) {
-      number(CONSTANT_ZERO);
-    } else if (isa<ConstantAggregate, ConstantDataSequential>(value)) {
-      number(CONSTANT_ELEMENTS);
-      for (unsigned i = 0; const auto *each = value->getAggregateElement(i);
-           i++)
-        content(each);
-    } else if (!value->getType()->isVectorTy() &&
-               isa<ConstantInt, ConstantFP>(value)) {
-      const auto *real = dyn_cast<ConstantFP>(value);
-      bits(real ? real->getValue().bitcastToAPInt()
-                : value->getUniqueInteger());
-    } else {
-      require(false);
-    }
-  }
-
-  void constant(const Constant *value) {
-    type(value->getType());
-    content(value);
-  }
-
   void constant_pool() {
     list(machine.getConstantPool()->getConstants(), [&](const auto &entry) {
       require(!entry.isMachineConstantPoolEntry());
@@ -189,51 +139,6 @@ private:
       list(info->getJumpTables(), [&](const MachineJumpTableEntry &table) {
         list(table.MBBs, [&](const auto *each) { machine_block(each); });
       });
-  }
-
-  void line(unsigned value) {
-    auto found = find(entities.lines, value);
-    require(!value || found != entities.lines.end());
-    number(value ? found - entities.lines.begin() + 1 : 0);
-  }
-
-  // Code generation makes a new group when it merges two locations.
-  void atom(uint64_t group) {
-    if (!group)
-      return number(0);
-    const std::vector<uint64_t> &known = entities.atom_groups;
-    size_t index = find(known, group) - known.begin();
-    number(1 + index + (index == known.size() ? new_atoms.add(group) : 0));
-  }
-
-  void location(const DILocation &value) {
-    number(NODE_LOCATION);
-    line(value.getLine());
-    number(value.getColumn());
-    node(value.getScope());
-    node(value.getInlinedAt());
-    number(value.isImplicitCode());
-    atom(value.getAtomGroup());
-    number(value.getAtomRank());
-  }
-
-  void node(const MDNode *value) {
-    if (!value)
-      return number(NODE_NONE);
-    if (unsigned reference = key.reference_of(value))
-      return number(NODE_FIRST + reference - 1);
-    if (std::optional<unsigned> known = new_nodes.find(value))
-      return number(NODE_FIRST + entities.nodes.size() + *known);
-    require(value->isUniqued());
-    if (const auto *expression = dyn_cast<DIExpression>(value)) {
-      number(NODE_EXPRESSION);
-      list(expression->getElements(), [&](uint64_t each) { number(each); });
-    } else if (const auto *made = dyn_cast<DILocation>(value)) {
-      location(*made);
-    } else {
-      require(false);
-    }
-    new_nodes.add(value);
   }
 
   void unwind_step(const MCCFIInstruction &step) {
@@ -279,11 +184,11 @@ private:
     number(value.getTargetFlags());
     integer(value.isJTI() ? 0 : value.getOffset());
     if (value.isGlobal())
-      symbol(value.getGlobal());
+      constant(value.getGlobal());
     else if (value.isSymbol())
       out.text(value.getSymbolName());
     else if (value.isBlockAddress())
-      symbol(value.getBlockAddress());
+      constant(value.getBlockAddress());
     else
       number(value.getIndex());
   }
@@ -364,7 +269,7 @@ private:
     number(Log2(value.getAlignment()));
     number(value.getMaxBytesForAlignment());
     if (value.isIRBlockAddressTaken())
-      symbol(BlockAddress::lookup(value.getAddressTakenIRBlock()));
+      constant(BlockAddress::lookup(value.getAddressTakenIRBlock()));
     list(value.successors(), [&](const auto *each) { machine_block(each); });
     list(value.instrs(), [&](const MachineInstr &each) { instruction(each); });
   }
@@ -380,7 +285,7 @@ private:
 
   void exceptions() {
     list(machine.getLandingPads(), [&](auto &each) { landing_pad(each); });
-    list(machine.getTypeInfos(), [&](const auto *each) { symbol(each); });
+    list(machine.getTypeInfos(), [&](const auto *each) { constant(each); });
     list(machine.getFilterIds(), [&](unsigned each) { number(each); });
   }
 
@@ -405,9 +310,18 @@ private:
 
 } // namespace
 
-bool write(const MachineFunction &machine, const FunctionWriter &key,
-           Bytes &out) {
-  return Writer(machine, key, out).function();
+bool write(const MachineFunction &machine, FunctionWriter &key,
+           uint64_t first_new_group, Bytes &out) {
+  Bytes body;
+  key.begin_result(first_new_group);
+  bool complete = Writer(machine, key, body).function();
+  std::optional<Encoding> made = key.finish_result();
+  // The key says nothing of a function that the IR does not mention.
+  if (!complete || !made || !key.declared().empty())
+    return false;
+  out.block(made->definitions);
+  out.block(body.view());
+  return true;
 }
 
 SmallVector<int64_t, 16> frame_answers(const MachineFunction &machine) {
