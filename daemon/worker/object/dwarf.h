@@ -1,7 +1,8 @@
-// Puts real values into the DWARF that LLVM writes, versions 2 to 5 in the
-// 32-bit format. Each function returns false on anything it does not know.
+// Puts real values into the DWARF that LLVM writes, versions 3 to 5 in the
+// 32-bit format. Each function fails on anything it does not know.
 #pragma once
 
+#include "daemon/worker/object/bytes.h"
 #include "daemon/worker/object/elf.h"
 #include "daemon/worker/object/rewrite.h"
 #include "daemon/worker/object/values.h"
@@ -42,6 +43,11 @@ struct dwarf {
   GHashTable *units_by_position;
   GHashTable *units_by_id;
 };
+
+// Restores all debug sections of `dwarf->elf`, whose new data lasts until
+// dwarf_fini. The functions after these two are its parts.
+int dwarf_restore(struct dwarf *dwarf, struct error *err);
+void dwarf_fini(struct dwarf *dwarf);
 
 // Starts the rewrite of a section. Its data stays the old until the end.
 struct rewrite *dwarf_rewrite(struct dwarf *dwarf,

@@ -14,8 +14,6 @@ G_BEGIN_DECLS
 
 // Reserved section indices of symbols, moved clear of any real index.
 #define ELF_RESERVED(shn) (0xffff0000U | (shn))
-#define ELF_ABSOLUTE ELF_RESERVED(SHN_ABS)
-#define ELF_COMMON ELF_RESERVED(SHN_COMMON)
 
 struct elf_reloc {
   uint64_t offset; // Not checked against the size of the section.
@@ -50,9 +48,7 @@ struct elf_section {
   uint32_t group_flags;          // Of an SHT_GROUP section,
   LIST(uint32_t) members;        // with the indices of its sections.
 
-  // Set by the parser for look-ups; the writer ignores both. Zero means none.
-  uint32_t rela;  // The SHT_RELA section that applies to this one.
-  uint32_t group; // The SHT_GROUP section that holds this one.
+  uint32_t rela; // The SHT_RELA section that applies to this one, or zero.
 };
 
 // The lists may be extended with list_push.

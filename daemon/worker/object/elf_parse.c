@@ -163,7 +163,6 @@ static bool read_group(uint32_t index, struct arena *arena, struct elf *elf) {
     if (member >= elf->sections.count)
       return false;
     section->members.at[i - 1] = member;
-    elf->sections.at[member].group = index;
   }
   return true;
 }

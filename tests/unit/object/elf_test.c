@@ -35,11 +35,11 @@ TEST(more_sections_than_a_symbol_can_index) {
   enum { COUNT = 70000 };
   g_autoptr(arena_t) arena = arena_new();
   struct elf elf = with_functions(arena, COUNT);
-  elf.symbols.at[1].section = ELF_ABSOLUTE;
+  elf.symbols.at[1].section = ELF_RESERVED(SHN_ABS);
   for (int round = 0; round < 2; round++) {
     assert_int_equal(write_and_parse(arena, &elf), 0);
     assert_int_equal(elf.sections.count, FIRST_TEXT + COUNT + 1);
-    assert_int_equal(elf.symbols.at[1].section, ELF_ABSOLUTE);
+    assert_int_equal(elf.symbols.at[1].section, ELF_RESERVED(SHN_ABS));
     for (uint32_t i = 1; i < COUNT; i++)
       assert_int_equal(elf.symbols.at[i + 1].section, FIRST_TEXT + i);
     assert_string_equal(elf.symbols.at[COUNT].name, "f69999");
