@@ -6,11 +6,14 @@ so every program ends. Functions are small enough to be imported.
 
 from dataclasses import dataclass, field
 
+from statements import busy_statement
+
 HEADER = """\
 #ifdef __cplusplus
 extern "C"
 #endif
 int printf(const char *, ...);
+typedef unsigned lanes __attribute__((vector_size(16)));
 struct pair { unsigned first, second; };
 static inline unsigned mix(struct pair p) {
   return p.first * 31 + p.second;
@@ -85,6 +88,9 @@ class Program:
             f'printf("{self.fresh("text")} %u\\n", x);',
             f"x += {file.name}_calls++;",
         ]
+        values = dict(n=self.number(), m=self.number(), id=self.fresh("v"))
+        busy = busy_statement(self.random, self.is_cxx, file=file.name, **values)
+        choices += [busy] * 4
         if callees:
             choices += [f"x ^= {self.random.choice(callees).name}(x + 1);"] * 3
         if self.is_cxx:
@@ -101,6 +107,7 @@ class Program:
         file = File(self.fresh("part"))
         file.definitions.append(f"unsigned {file.name}_value = {self.number()};")
         file.definitions.append(f"static unsigned {file.name}_calls;")
+        file.definitions.append(f"static unsigned {file.name}_cells[64];")
         self.files.append(file)
         self.order.insert(self.random.randrange(len(self.order) + 1), file.name)
         for is_static in (True, False, True, False):
