@@ -1,11 +1,70 @@
 #include "daemon/worker/llvm_options.h"
 
-static bool fits(const char *option, const char *const *patterns,
-                 size_t count) {
+// Options that tune the thin link, a module pass, a cost or the object's form.
+// None adds a function pass or makes one print. And each leaves a function's
+// machine passes to themselves: it adds no module pass among them, reads no
+// name, line or file, and makes the AsmPrinter read nothing that stored code
+// leaves out, such as branch probabilities.
+static const char *const harmless[] = {
+    "addrsig",
+    "align-all-*",
+    "align-loops",
+    "code-model",
+    "crash-diagnostics-dir",
+    "crel",
+    "data-sections",
+    "debugger-tune",
+    "disable-auto-upgrade-debug-info",
+    "emulated-tls",
+    "enable-ext-tsp-block-placement",
+    "enable-tlsdesc",
+    "function-sections",
+    "generate-arange-section",
+    "hot-cold-split",
+    "hotcoldsplit-*",
+    "import-*",
+    "inline*-threshold",
+    "instcombine-lower-dbg-declare",
+    "large-data-threshold",
+    "mcpu",
+    "relocation-model",
+    "salvage-*",
+    "sample-profile-*",
+    "split-threshold-for-reg-with-hint",
+    "stack-size-section",
+    "unique-section-names",
+    "unroll-threshold*",
+    "x86-branches-within-32B-boundaries",
+    NULL,
+};
+
+// Of these we know only that they leave function passes alone.
+static const char *const harmless_to_ir[] = {
+    "call-graph-section",
+    "enable-fs-discriminator",
+    "enable-machine-outliner",
+    "enable-split-machine-functions",
+    "global-isel*",
+    "implicit-mapsyms",
+    "mattr",
+    "mfs-*",
+    "no-integrated-as",
+    "partition-static-data-sections",
+    "split-machine-functions",
+    "strict-dwarf",
+    "x86-align-*",
+    "x86-pad-*",
+    NULL,
+};
+
+// The vectorizer then adds to the module's list of used functions.
+static const char *const harmless_to_code[] = {"vector-library", NULL};
+
+static bool fits(const char *option, const char *const *patterns) {
   option += strspn(option, "-");
   g_autofree char *name = g_strndup(option, strcspn(option, "="));
-  for (size_t i = 0; i < count; i++)
-    if (g_pattern_match_simple(patterns[i], name))
+  for (; *patterns; patterns++)
+    if (g_pattern_match_simple(*patterns, name))
       return true;
   return false;
 }
@@ -13,15 +72,17 @@ static bool fits(const char *option, const char *const *patterns,
 const char *llvm_option_like(const struct options *options,
                              const char *pattern) {
   FOR_EACH (option, options->llvm_args)
-    if (fits(*option, &pattern, 1))
+    if (fits(*option, (const char *[]){pattern, NULL}))
       return *option;
   return NULL;
 }
 
-const char *llvm_option_unlike(const struct options *options,
-                               const char *const *patterns, size_t count) {
+const char *llvm_option_against(const struct options *options,
+                                enum reuse reuse) {
+  const char *const *others =
+      reuse == REUSE_IR ? harmless_to_ir : harmless_to_code;
   FOR_EACH (option, options->llvm_args)
-    if (!fits(*option, patterns, count))
+    if (!fits(*option, harmless) && !fits(*option, others))
       return *option;
   return NULL;
 }

@@ -1,4 +1,4 @@
-// Searches a job's LLVM options by name, which is without dashes and value.
+// What we know of a job's LLVM options. A name is without dashes and value.
 #pragma once
 
 #include "proto/options.h"
@@ -7,6 +7,9 @@
 const char *llvm_option_like(const struct options *options,
                              const char *pattern);
 
-// The first option whose name fits none of the glob patterns, or NULL.
-const char *llvm_option_unlike(const struct options *options,
-                               const char *const *patterns, size_t count);
+// The two halves of the Function rung.
+enum reuse { REUSE_IR, REUSE_CODE };
+
+// The first option that is not known to allow this reuse, or NULL.
+const char *llvm_option_against(const struct options *options,
+                                enum reuse reuse);

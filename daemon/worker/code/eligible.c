@@ -2,35 +2,6 @@
 
 #include "daemon/worker/llvm_options.h"
 
-// LLVM's options that leave each function's machine passes to themselves: they
-// add no module pass, read no name, line or file, and make the AsmPrinter read
-// nothing that stored code leaves out, such as branch probabilities.
-static const char *const harmless_options[] = {
-    "addrsig",
-    "align-all-*",
-    "align-loops",
-    "code-model",
-    "crash-diagnostics-dir",
-    "crel",
-    "data-sections",
-    "debugger-tune",
-    "emulated-tls",
-    "enable-ext-tsp-block-placement",
-    "enable-tlsdesc",
-    "function-sections",
-    "generate-arange-section",
-    "import-*-limit",
-    "import-*-multiplier",
-    "inline*-threshold",
-    "large-data-threshold",
-    "mcpu",
-    "relocation-model",
-    "stack-size-section",
-    "unique-section-names",
-    "vector-library",
-    "x86-branches-within-32B-boundaries",
-};
-
 static bool is_supported_target(const char *triple) {
   return g_str_has_prefix(triple, "x86_64-") && strstr(triple, "-linux");
 }
@@ -50,8 +21,7 @@ const char *code_module_obstacle(LLVMModuleRef module, const struct job *job,
     return "the module has pseudo probes";
   if (LLVMGetModuleFlag(module, "kcfi-arity", strlen("kcfi-arity")))
     return "KCFI marks each function with its number of arguments";
-  const char *other = llvm_option_unlike(options, harmless_options,
-                                         G_N_ELEMENTS(harmless_options));
+  const char *other = llvm_option_against(options, REUSE_CODE);
   return other ? arena_printf(arena, "the effect of %s is unknown", other)
                : NULL;
 }

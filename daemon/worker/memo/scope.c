@@ -4,54 +4,13 @@
 #include "daemon/worker/llvm_options.h"
 #include "daemon/worker/profile/samples.h"
 
-// LLVM's options that tune the thin link, a module pass, a cost or
-// the code generator. None adds a function pass or makes one print.
-static const char *const harmless_options[] = {
-    "align-all-*",
-    "call-graph-section*",
-    "crash-diagnostics-dir*",
-    "crel*",
-    "data-sections*",
-    "debugger-tune*",
-    "emulated-tls*",
-    "enable-ext-tsp*",
-    "enable-fs-discriminator*",
-    "enable-machine-outliner*",
-    "enable-split-machine-functions*",
-    "enable-tlsdesc*",
-    "function-sections*",
-    "generate-arange-section*",
-    "global-isel*",
-    "hot-cold-split*",
-    "hotcoldsplit-*",
-    "implicit-mapsyms*",
-    "import-*",
-    "inline-threshold*",
-    "mattr*",
-    "mcpu*",
-    "mfs-*",
-    "no-integrated-as*",
-    "partition-static-data-sections*",
-    "salvage-*",
-    "sample-profile-*",
-    "split-machine-functions*",
-    "stack-size-section*",
-    "strict-dwarf*",
-    "unroll-threshold*",
-    "x86-align-*",
-    "x86-branches-within-*",
-    "x86-pad-*",
-};
-
 static bool is_given(const char *text) {
   return text && *text;
 }
 
 bool memo_scope_allows(const struct options *options) {
-  return !llvm_option_unlike(options, harmless_options,
-                             G_N_ELEMENTS(harmless_options)) &&
-         !options_inspect(options) && !options->debug_pass_manager &&
-         !is_given(options->pass_pipeline) &&
+  return !llvm_option_against(options, REUSE_IR) && !options_inspect(options) &&
+         !options->debug_pass_manager && !is_given(options->pass_pipeline) &&
          !is_given(options->alias_pipeline);
 }
 

@@ -40,3 +40,12 @@ for constant in 2 3; do
   ./program
 done
 expect "reused with an unknown option" "$reused" 0
+
+# Options that only tune the optimizer leave code reuse on.
+for constant in 2 3; do
+  program $constant
+  counting ltod_link program.o -o program \
+    -Wl,-mllvm,-hot-cold-split,-mllvm,-inlinehint-threshold=360
+  ./program
+done
+expect "reused with harmless options" "$reused" 2
