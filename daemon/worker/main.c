@@ -50,15 +50,22 @@ static uint64_t take_peak_bytes(void) {
   return peak ? g_ascii_strtoull(peak + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
 }
 
+// Until its process ends, LLVM may keep what it read for an option, or count
+// for one, as it does for -import-cutoff and -opt-bisect-limit.
+static bool leaves_state(const struct run *run) {
+  const struct options *options = &run->job->options;
+  const struct want *want = &run->result.want;
+  return llvm_option_against(options, REUSE_IR) ||
+         (options->llvm_args.count &&
+          (run->reads.count || want->names.count || want->blobs.count));
+}
+
 static int send_result(struct run *run, struct error *err) {
   struct job_result *result = &run->result;
   result->cpu_us = cpu_us() - started_cpu_us;
   result->peak_bytes = take_peak_bytes();
   result->written_bytes = store_take_written(run->store);
-  // LLVM may keep what it read for an option until the process ends.
-  result->worker_exits |= run->job->options.llvm_args.count &&
-                          (run->reads.count || result->want.names.count ||
-                           result->want.blobs.count);
+  result->worker_exits |= leaves_state(run);
   if (on_farm)
     action_leave(run);
   return frame_send(WORKER_SOCKET_FD, WORKER_RESULT, &job_result_schema, result,
