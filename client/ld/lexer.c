@@ -12,9 +12,15 @@ static void skip_past(struct lexer *lexer, const char *end) {
   lexer->at = MIN(lexer->at + strlen(end), lexer->text.size);
 }
 
+// A pattern of files, such as "dir/*.o", starts no comment.
+static bool follows_name(const struct lexer *lexer) {
+  char last = lexer->at ? (char)lexer->text.data[lexer->at - 1] : ' ';
+  return g_ascii_isalnum(last) || strchr("_.-*", last);
+}
+
 static void skip_blanks(struct lexer *lexer) {
   while (lexer->at < lexer->text.size) {
-    if (looks_at(lexer, "/*"))
+    if (looks_at(lexer, "/*") && !follows_name(lexer))
       skip_past(lexer, "*/");
     else if (looks_at(lexer, "#"))
       skip_past(lexer, "\n");

@@ -80,6 +80,8 @@ static void read_layout_token(struct parser *parser, const char *token,
                        "its PROVIDE overrides definitions in bitcode");
     lexer_next(&parser->lexer, DELIMITERS);
     read_expression(parser);
+  } else if (IS_ANY(token, "INSERT")) {
+    command_rule_out(command, LINKER_GOLD, "its scripts have no INSERT");
   } else if (IS_ANY(token, "INCLUDE") && (file = read_file_name(parser))) {
     list_push(command->arena, *parser->inputs, file);
   } else if (IS_ANY(token, "SEARCH_DIR") && (file = read_file_name(parser))) {

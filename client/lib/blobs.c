@@ -4,17 +4,20 @@
 
 enum { STATE_WAITING, STATE_HASHING, STATE_HASHED };
 
-// Below this, a thread costs more than it saves.
-enum { THREAD_AFTER_BYTES = 2 << 20 };
+// Below these, starting the thread and waking it cost more than they save.
+enum { THREAD_AFTER_BYTES = 2 << 20, BATCH_BYTES = 512 << 10 };
 
 struct blobs {
   bool use_sha256;
-  GHashTable *offered; // Contents by id.
-  GAsyncQueue *queue;  // Of contents; `blobs` itself ends the thread.
+  GHashTable *offered;   // Contents by id.
+  GAsyncQueue *queue;    // Of batches; `blobs` itself ends the thread.
+  struct content *batch; // A chain that is not yet queued.
+  size_t batch_bytes;
   size_t queued_bytes;
   GThread *thread;
   GMutex mutex;
   GCond hashed;
+  bool is_awaited; // A signal is a system call even if nobody waits.
 };
 
 struct blobs *blobs_new(bool use_sha256) {
@@ -49,20 +52,28 @@ void blobs_help(struct blobs *blobs, struct content *content) {
                                   : digest_fingerprint(content->data);
   g_mutex_lock(&blobs->mutex);
   g_atomic_int_set(&content->state, STATE_HASHED);
-  g_cond_signal(&blobs->hashed);
+  if (blobs->is_awaited)
+    g_cond_signal(&blobs->hashed);
   g_mutex_unlock(&blobs->mutex);
 }
 
 static void *hash_in_background(void *context) {
   struct blobs *blobs = context;
   for (void *next = NULL; (next = g_async_queue_pop(blobs->queue)) != blobs;)
-    blobs_help(blobs, next);
+    for (struct content *content = next; content; content = content->next)
+      blobs_help(blobs, content);
   return NULL;
 }
 
 void blobs_prepare(struct blobs *blobs, struct content *content) {
-  g_async_queue_push(blobs->queue, content);
-  blobs->queued_bytes += content->data.size;
+  content->next = blobs->batch;
+  blobs->batch = content;
+  blobs->batch_bytes += content->data.size;
+  if (blobs->batch_bytes < BATCH_BYTES)
+    return;
+  g_async_queue_push(blobs->queue, g_steal_pointer(&blobs->batch));
+  blobs->queued_bytes += blobs->batch_bytes;
+  blobs->batch_bytes = 0;
   // If no thread can be had, blobs_offer does all the work.
   if (!blobs->thread && blobs->queued_bytes > THREAD_AFTER_BYTES)
     blobs->thread = g_thread_try_new("ltod", hash_in_background, blobs, NULL);
@@ -71,7 +82,8 @@ void blobs_prepare(struct blobs *blobs, struct content *content) {
 struct digest blobs_offer(struct blobs *blobs, struct content *content) {
   blobs_help(blobs, content);
   g_mutex_lock(&blobs->mutex);
-  while (g_atomic_int_get(&content->state) != STATE_HASHED)
+  while (
+      (blobs->is_awaited = g_atomic_int_get(&content->state) != STATE_HASHED))
     g_cond_wait(&blobs->hashed, &blobs->mutex);
   g_mutex_unlock(&blobs->mutex);
   g_hash_table_insert(blobs->offered, &content->id, content);

@@ -13,6 +13,7 @@ struct content {
   // Private to blobs.c.
   struct digest id;
   int state;
+  struct content *next;
 };
 
 // `use_sha256` is for a shared server, which trusts no fingerprint.

@@ -17,11 +17,9 @@ static void close_all_but(int first, int second) {
 }
 
 static void wait_for_parent(int fd, int kept_fd) {
-  // Signals to the parent's terminal or process group must not reach us.
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, NULL);
-  setsid();
   close_all_but(fd, kept_fd);
   char byte = 0;
   while (TEMP_FAILURE_RETRY(read(fd, &byte, 1)) > 0)
@@ -44,6 +42,8 @@ int janitor_start(struct janitor *janitor, void (*chore)(void *context),
     close(ends[0]);
     return error_errno(err, "cannot start a process");
   }
+  // A signal to our process group must spare it, even before it has first run.
+  setpgid(pid, pid);
   *janitor = (struct janitor){pid, ends[0]};
   return 0;
 }

@@ -15,7 +15,7 @@ struct jobserver {
   int fd;
   struct janitor janitor;
   uint32_t token_count;
-  uint8_t tokens[4000];
+  uint8_t tokens[4000]; // Zero beyond the count.
 };
 
 static int open_fifo(const char *path) {
@@ -71,7 +71,12 @@ struct jobserver *jobserver_open(const char *makeflags) {
   return jobserver;
 }
 
-static void return_all(void *jobserver) {
+static void return_all(void *context) {
+  struct jobserver *jobserver = context;
+  // The process may have died between reading a token and counting it.
+  if (jobserver->token_count < sizeof jobserver->tokens &&
+      jobserver->tokens[jobserver->token_count])
+    jobserver->token_count++;
   jobserver_shrink(jobserver, 1);
 }
 
@@ -110,7 +115,8 @@ bool jobserver_grow(struct jobserver *jobserver, uint32_t slots) {
 
 void jobserver_shrink(struct jobserver *jobserver, uint32_t slots) {
   while (jobserver_slots(jobserver) > MAX(slots, 1)) {
-    const uint8_t *token = &jobserver->tokens[--jobserver->token_count];
-    TEMP_FAILURE_RETRY(write(jobserver->fd, token, 1));
+    uint8_t token = jobserver->tokens[--jobserver->token_count];
+    jobserver->tokens[jobserver->token_count] = 0;
+    TEMP_FAILURE_RETRY(write(jobserver->fd, &token, 1));
   }
 }

@@ -68,8 +68,8 @@ const struct module *members_find_intruder(const struct plugin *plugin) {
   struct suspicion suspicion = {plugin, replaced, references};
   FOR_EACH (module, plugin->modules)
     FOR_EACH (symbol, (*module)->reported)
-      if (symbol->def == LDPK_WEAKDEF && (*module)->is_linked &&
-          decision_loses(symbol))
+      if ((symbol->def == LDPK_WEAKDEF || symbol->def == LDPK_COMMON) &&
+          (*module)->is_linked && decision_loses(symbol))
         g_hash_table_add(replaced, symbol->name);
   if (!g_hash_table_size(replaced))
     return NULL;

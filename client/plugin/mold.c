@@ -45,31 +45,48 @@ static const struct module *find_winner(const struct plugin *plugin,
   return NULL;
 }
 
+static void list_commons(const struct plugin *plugin, GHashTable *commons) {
+  FOR_EACH (module, plugin->modules)
+    FOR_EACH (symbol, (*module)->reported)
+      if (symbol->def == LDPK_COMMON && (*module)->is_linked)
+        g_hash_table_add(commons, symbol->name);
+}
+
 static const char *find_mistake(const struct plugin *plugin,
+                                GHashTable *commons,
                                 const struct module *module,
                                 const struct ld_plugin_symbol *symbol) {
   if (strchr(symbol->name, '@'))
     return "misreads the version of";
-  if (module->is_linked && symbol->def == LDPK_COMMON &&
+  if (!module->is_linked || !g_hash_table_size(commons))
+    return NULL;
+  if (symbol->def == LDPK_COMMON &&
       plugin->handover.output_kind == OUTPUT_RELOCATABLE)
     return "loses, with -r, the common symbol";
+  if (symbol->def == LDPK_COMMON && symbol->resolution == LDPR_RESOLVED_DYN)
+    return "lets a shared library replace the common symbol";
+  if (symbol->def == LDPK_WEAKDEF && decision_prevails(symbol) &&
+      g_hash_table_contains(commons, symbol->name))
+    return "replaces a common symbol by the weak definition of";
   return NULL;
 }
 
 const char *mold_find_obstacle(const struct plugin *plugin) {
+  g_autoptr(GHashTable) commons = names_table_new();
+  list_commons(plugin, commons);
   FOR_EACH (module, plugin->modules)
     FOR_EACH (symbol, (*module)->reported) {
-      const char *mistake = find_mistake(plugin, *module, symbol);
+      const char *mistake = find_mistake(plugin, commons, *module, symbol);
       if (mistake)
         return arena_printf(plugin->arena, "it %s %s in %s", mistake,
                             symbol->name, (*module)->name);
     }
   const struct module *intruder = members_find_intruder(plugin);
-  return intruder
-             ? arena_printf(plugin->arena,
-                            "it takes %s only to replace a weak definition",
-                            intruder->name)
-             : NULL;
+  return intruder ? arena_printf(
+                        plugin->arena,
+                        "it takes %s only to replace a weak or common symbol",
+                        intruder->name)
+                  : NULL;
 }
 
 // mold looks for duplicates only after LTO, which has dropped all but one.

@@ -106,7 +106,7 @@ enum ltod_status review_object(struct plugin *plugin,
 void members_drop_probed(struct plugin *plugin);
 
 // Returns an archive member that the linker took only to replace a weak
-// definition, or NULL.
+// definition or a common symbol, or NULL.
 const struct module *members_find_intruder(const struct plugin *plugin);
 
 // mold.c. Says why mold cannot finish this link, or returns NULL.

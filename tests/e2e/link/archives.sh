@@ -11,11 +11,11 @@ everywhere exits 5 -L. -lpick main.o
 llvm-ar rcsT libthin.a idle.o pick.o
 everywhere exits 5 main.o libthin.a
 
-LTOD_LINKER=gold exits 5 main.o -Wl,--start-lib idle.o pick.o -Wl,--end-lib
+under "mold gold lld" exits 5 main.o -Wl,--start-lib idle.o pick.o -Wl,--end-lib
 refuses gold "only objects" main.o -Wl,--start-lib libpick.a -Wl,--end-lib
 refuses bfd "no --start-lib" main.o -Wl,--start-lib pick.o -Wl,--end-lib
 llvm-ar rcS libbare.a pick.o
-exits 5 main.o libbare.a
+under "mold lld" exits 5 main.o libbare.a
 refuses gold "llvm-ranlib" main.o libbare.a
 
 # Only code generation calls __modti3.
@@ -38,6 +38,10 @@ exits 6 main.o rival.o pick.o -Wl,-z,muldefs
 unit fat-main.c 'main() { return pick(); }' -ffat-lto-objects
 unit fat-pick.c 'pick() { return 7; }' -ffat-lto-objects
 llvm-ar rcs libfat.a fat-pick.o
-exits 7 fat-main.o libfat.a
-expect "calls that LTO left" "$(calls_from_main pick)" 0
+inlines_fat() {
+  exits 7 fat-main.o libfat.a "$@"
+  expect "calls that LTO left" "$(calls_from_main pick)" 0
+}
+under "auto bfd" inlines_fat
+under lld inlines_fat -ffat-lto-objects
 refuses mold "fat objects" fat-main.o libfat.a

@@ -31,6 +31,7 @@ int main() { return objects[1]->f(); }
 SOURCE
 thin_cc -fvisibility=hidden -fsanitize=cfi-vcall -fno-sanitize-ignorelist cfi.cc
 picks gold cfi.o -lstdc++ alias.ld
+under lld exits 4 cfi.o -lstdc++
 refuses bfd "control-flow integrity" cfi.o -lstdc++
 
 expect_failure "cannot carry out --thinlto-single-module.*fallback is off" \

@@ -13,7 +13,7 @@ runs_on_arm() {
   qemu-aarch64 -L /usr/aarch64-linux-gnu ./app || status=$?
   expect "$LTOD_LINKER" $status 5
 }
-everywhere runs_on_arm
+natively runs_on_arm
 
 # With no -m, the bitcode tells the machine.
 ld.ltod -shared pick.o -o pick.so
@@ -39,4 +39,4 @@ runs_on_i386() {
   expect "$LTOD_LINKER" $status 43
   expect_match "$LTOD_LINKER: heap" "$(llvm-nm -S app)" "[048c]0 0*12c [bB] heap"
 }
-everywhere runs_on_i386
+natively runs_on_i386

@@ -8,7 +8,7 @@ unit part.c 'extern total; __attribute__((constructor)) static f() { total++; }'
 odd=($'new\nline.o' 'quo"te.o' 'back\slash.o' $'\xff\xfe.o' '=sign.o' '(a b).o')
 for name in "${odd[@]}"; do cp part.o "./$name"; done
 for i in {1..90}; do cp part.o "part$i.o"; done
-everywhere exits 15 main.o part?.o "${odd[@]/#/./}"
+natively exits 15 main.o part?.o "${odd[@]/#/./}"
 
 # Too long for the kernel, so the linker gets a response file too.
 printf -- '-L%s\n' /absent/{1..300}/"$(printf '%0250d' 0)" >paths.rsp
@@ -18,7 +18,7 @@ small_stack() (
   ulimit -s 512
   exits 3 -Wl,@outer.rsp
 )
-everywhere small_stack
+natively small_stack
 printf '\xef\xbb\xbfmain.o\r\npart1.o\r\n' >marked.rsp
 exits 1 -Wl,@marked.rsp
 printf 'main.o\r\npart1.o\r\n' | iconv -t UTF-16 >wide.rsp
@@ -34,7 +34,7 @@ depends_on_inputs() {
     "app main.o $(echo part?.o)"
   make -qf app.d app
 }
-everywhere depends_on_inputs
+natively depends_on_inputs
 LTOD_LINKER=mold depends_on_inputs -Wl,-Map=app.map
 
 mkdir temporary
@@ -42,5 +42,5 @@ few_descriptors() (
   ulimit -n 64
   TMPDIR=$PWD/temporary exits 90 main.o part[0-9]*.o
 )
-everywhere few_descriptors
+natively few_descriptors
 eventually rmdir temporary

@@ -13,7 +13,9 @@ cat >table.ld <<'SCRIPT'
 SECTIONS { .table : { first = .; KEEP(*dir/*nine.o(.table)) KEEP(*.o(.table)) } }
 INSERT AFTER .data;
 SCRIPT
-exits 8 main.o full.o one.o 'sub dir/nine.o' -T table.ld -Wl,--lto-partitions=2
+under "auto lld" exits 8 main.o full.o one.o 'sub dir/nine.o' -T table.ld \
+  -Wl,--lto-partitions=2
+refuses gold INSERT main.o one.o -T table.ld
 
 unit zero.c 'main() { return 0; }'
 llvm-ar rcs libzero.a zero.o
@@ -22,9 +24,9 @@ maps_modules() {
   grep -qF '/app.lto.libzero.a(zero.o at ' app.map
   grep -qF /app.lto.o app.map
 }
-everywhere maps_modules
+natively maps_modules
 
 # A static program finds its unwind tables by crtbegin.o and crtend.o.
 echo 'int main() { try { throw 6; } catch (int n) { return n; } }' >throw.cc
 thin_cc throw.cc
-everywhere exits 6 -static throw.o -lstdc++
+natively exits 6 -static throw.o -lstdc++

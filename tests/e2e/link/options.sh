@@ -11,8 +11,11 @@ exits 5 main.o pick.o -Wl,--thinlto-jobs=1,--thinlto-cache-dir=unused
 expect "calls at -O2" "$(calls_from_main pick)" 0
 exits 5 main.o pick.o -Wl,--lto-O0
 expect "calls at --lto-O0" "$(calls_from_main pick)" 1
-exits 5 main.o pick.o -Wl,-mllvm,-import-instr-limit=0
-expect "calls without importing" "$(calls_from_main pick)" 1
+imports_nothing() {
+  exits 5 main.o pick.o -Wl,-mllvm,-import-instr-limit=0
+  expect "calls without importing" "$(calls_from_main pick)" 1
+}
+natively imports_nothing
 
 expect_failure "O7: '7' is not a number from 0 to 3" \
   ltod_link main.o pick.o -Wl,-plugin-opt=O7

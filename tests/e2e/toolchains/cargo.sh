@@ -12,5 +12,7 @@ check target/release/program
 
 echo '#![no_std] #[no_mangle] pub extern "C" fn triple(n: i32) -> i32 { n * 3 }' >lib.rs
 rustc -O -Clinker-plugin-lto -Cpanic=abort --crate-type=lib --emit=obj lib.rs
-ltod_link main.o lib.o -o from-c
-check ./from-c
+for linker in mold gold bfd; do
+  LTOD_LINKER=$linker ltod_link main.o lib.o -o from-c
+  check ./from-c
+done

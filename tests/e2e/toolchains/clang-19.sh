@@ -7,5 +7,8 @@
 clang-19 -O2 -g -flto=thin -fuse-ld=ltod main.c triple.c -o program
 check ./program
 clang-19 -O2 -flto=thin -c triple.c
-ltod_link main.c triple.o -o mixed
-check ./mixed
+thin_cc main.c
+for linker in mold gold bfd; do
+  LTOD_LINKER=$linker ltod_link main.o triple.o -o mixed
+  check ./mixed
+done

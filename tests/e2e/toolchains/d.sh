@@ -30,5 +30,7 @@ build -fprofile-instr-use=run.profdata -L--lto-obj-path=lto
 sections=$(llvm-objdump -h lto*)
 expect_match 'the hot function' "$sections" '\.text\.hot\.often'
 expect_match 'the cold function' "$sections" '\.text\.unlikely\.never'
-build
-check ./program
+for linker in mold gold bfd; do
+  LTOD_LINKER=$linker build
+  check ./program
+done

@@ -72,8 +72,11 @@ TEST(a_script_assigns_and_keeps_symbols) {
   g_autoptr(arena_t) arena = arena_new();
   struct command command = {arena};
   text_list inputs = {0};
-  script_read(&command, "layout",
-              span_of_text("ENTRY(a) SECTIONS { . = 16; b = c+4; }"), &inputs);
+  script_read(
+      &command, "layout",
+      span_of_text(
+          "ENTRY(a) SECTIONS { . = 16;/* d = e; */ *x/*.o(y) b = c+4; }"),
+      &inputs);
   assert_list(command.handover.assigned, "[b]");
   assert_list(command.handover.kept, "[a][c]");
   assert_non_null(command.obstacles[LINKER_MOLD]);

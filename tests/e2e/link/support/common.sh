@@ -16,13 +16,33 @@ exits() {
   expect "${LTOD_LINKER:-auto}: ${*:2}" "$status" "$1"
 }
 
-# everywhere COMMAND...: runs the command under each native linker.
+# natively COMMAND...: runs the command under each native linker.
+natively() {
+  under "mold gold bfd" "$@"
+}
+
+# everywhere COMMAND...: the same, and under lld with ltod-dtlto.
 everywhere() {
+  under "mold gold bfd lld" "$@"
+}
+
+# under LINKERS COMMAND...: runs the command under each linker that is named.
+under() {
   local linker
-  for linker in mold gold bfd; do
-    LTOD_LINKER=$linker "$@"
+  for linker in $1; do
+    if [[ $linker == lld ]]; then
+      behind_lld "${@:2}"
+    else
+      LTOD_LINKER=$linker "${@:2}"
+    fi
   done
 }
+
+behind_lld() (
+  # shellcheck disable=SC2317 # The command calls it.
+  ltod_link() { lld_link -fthinlto-distributor="$BUILD/bin/ltod-dtlto" "$@"; }
+  "$@"
+)
 
 # refuses LINKER REASON ARGUMENT...: that linker, if forced, is refused.
 refuses() {
