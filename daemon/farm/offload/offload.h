@@ -32,7 +32,7 @@ void offload_submit(struct offload *offload, const struct job *job,
 struct farm_job {
   const struct job *job;
   uint64_t expected_us;
-  int64_t started_us; // 0 until the farm says that it has started.
+  int64_t started_us; // 0 until it is past the farm's queue.
 };
 
 struct farm_jobs {

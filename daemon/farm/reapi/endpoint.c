@@ -4,7 +4,8 @@
 
 enum {
   DIGEST_FUNCTION_SHA256 = 1,
-  STAGE_EXECUTING = 3,
+  STAGE_CACHE_CHECK = 1,
+  STAGE_QUEUED = 2,
   RESUME_LIMIT = 3,
   STDERR_LIMIT_BYTES = 64 << 10,
 };
@@ -117,6 +118,16 @@ static void *unpack_any(struct trip *trip,
                          : span_of_text(""));
 }
 
+// A server with no queue, such as justbuild, may name no stage.
+static bool is_running(struct trip *trip, const Reapi__Operation *operation) {
+  const Reapi__ExecuteOperationMetadata *metadata =
+      unpack_any(trip, &reapi__execute_operation_metadata__descriptor,
+                 operation->metadata);
+  return !operation->done &&
+         (!metadata || (metadata->stage != STAGE_CACHE_CHECK &&
+                        metadata->stage != STAGE_QUEUED));
+}
+
 struct following {
   const struct execution *execution;
   Reapi__Operation *latest;
@@ -131,11 +142,7 @@ static int on_operation(struct trip *trip, struct span response,
   if (!operation)
     return -1;
   following->latest = operation;
-  const Reapi__ExecuteOperationMetadata *metadata =
-      unpack_any(trip, &reapi__execute_operation_metadata__descriptor,
-                 operation->metadata);
-  if (metadata && metadata->stage == STAGE_EXECUTING &&
-      !following->has_started) {
+  if (!following->has_started && is_running(trip, operation)) {
     following->has_started = true;
     following->execution->on_start(following->execution->context);
   }

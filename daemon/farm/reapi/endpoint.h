@@ -42,7 +42,7 @@ int endpoint_look_up(const struct endpoint *endpoint, struct trip *trip,
 
 struct execution {
   bool afresh; // The farm must run the action even if it has a result.
-  // Called once at most, when the farm says that the action has left its queue.
+  // Called once at most, when the action is past the farm's queue.
   void (*on_start)(void *context);
   void *context;
   // On success:
