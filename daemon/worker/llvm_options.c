@@ -1,6 +1,12 @@
 #include "daemon/worker/llvm_options.h"
 
-// Options that tune the thin link, a module pass, a cost or the object's form.
+// Only the thin link or a module pass reads these.
+static const char *const above_functions[] = {
+    "hot-cold-split",      "hotcoldsplit-*",     "import-*-factor",
+    "import-*-multiplier", "import-instr-limit", NULL,
+};
+
+// Options that tune a pass, a cost or the object's form.
 // None adds a function pass or makes one print. And each leaves a function's
 // machine passes to themselves: it adds no module pass among them, reads no
 // name, line or file, and makes the AsmPrinter read nothing that stored code
@@ -20,11 +26,7 @@ static const char *const harmless[] = {
     "enable-tlsdesc",
     "function-sections",
     "generate-arange-section",
-    "hot-cold-split",
-    "hotcoldsplit-*",
-    "import-*-factor",
-    "import-*-multiplier",
-    "import-instr-limit",
+
     "inline*-threshold",
     "instcombine-lower-dbg-declare",
     "large-data-threshold",
@@ -79,12 +81,17 @@ const char *llvm_option_like(const struct options *options,
   return NULL;
 }
 
+bool llvm_option_reaches_functions(const char *option) {
+  return !fits(option, above_functions);
+}
+
 const char *llvm_option_against(const struct options *options,
                                 enum reuse reuse) {
   const char *const *others =
       reuse == REUSE_IR ? harmless_to_ir : harmless_to_code;
   FOR_EACH (option, options->llvm_args)
-    if (!fits(*option, harmless) && !fits(*option, others))
+    if (llvm_option_reaches_functions(*option) && !fits(*option, harmless) &&
+        !fits(*option, others))
       return *option;
   return NULL;
 }

@@ -7,6 +7,9 @@
 const char *llvm_option_like(const struct options *options,
                              const char *pattern);
 
+// False if no pass over one function, or over its machine code, reads it.
+bool llvm_option_reaches_functions(const char *option);
+
 // The two halves of the Function rung.
 enum reuse { REUSE_IR, REUSE_CODE };
 

@@ -28,11 +28,15 @@ struct digest memo_scope_digest(const struct digest *worker,
   keep_presence(&seen.block_sections_list);
   seen.dwo_dir = NULL; // It is named after the program being linked.
   seen.cs_profile_output = NULL;
+  seen.llvm_args.count = 0;
 
   struct hasher hasher;
   hasher_init(&hasher, "optimized functions");
   hasher_add_digest(&hasher, worker);
   hasher_add_number(&hasher, samples_tuning());
   record_hash(&options_schema, &seen, &hasher);
+  FOR_EACH (option, options->llvm_args)
+    if (llvm_option_reaches_functions(*option))
+      hasher_add_text(&hasher, *option);
   return hasher_finish(&hasher);
 }

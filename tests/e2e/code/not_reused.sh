@@ -49,3 +49,7 @@ for constant in 2 3; do
   ./program
 done
 expect "reused with harmless options" "$reused" 2
+
+# Those that only a module pass reads are in no function's key.
+counting ltod_link program.o -o program -Wl,-mllvm,-inlinehint-threshold=360
+expect "compiled without hot/cold splitting" "$compiled" 0
