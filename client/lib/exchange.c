@@ -9,6 +9,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#define SILENCE "the daemon has gone silent"
+
 // Each step returns 0, or one of these with `err` filled.
 enum {
   DAEMON_FAILED = -1, // Another daemon may do better.
@@ -128,7 +130,9 @@ static int receive_message(struct exchange *exchange) {
   struct ltod_link *link = exchange->link;
   struct frame frame;
   if (frame_receive(link->connection.fd, arena, &frame, &exchange->err) < 0)
-    return error_set(&exchange->err, "the connection to the daemon was lost");
+    return error_set(&exchange->err, "%s",
+                     errno == EAGAIN ? SILENCE
+                                     : "the connection to the daemon was lost");
   struct want want;
   struct diagnostic diagnostic;
   struct output output;
@@ -165,7 +169,7 @@ static int await_event(struct exchange *exchange) {
                            {jobserver_fd(exchange->link->jobserver), POLLIN}};
   if (TEMP_FAILURE_RETRY(
           poll(waits, G_N_ELEMENTS(waits), CONNECTION_SILENCE_S * 1000)) <= 0)
-    return error_set(&exchange->err, "the daemon has gone silent");
+    return error_set(&exchange->err, SILENCE);
   return waits[0].revents ? receive_message(exchange)
                           : balance_tokens(exchange);
 }

@@ -114,6 +114,13 @@ static void compare_options(struct inquiry *inquiry,
   }
 }
 
+// To the user, ./x.c and x.c are one file.
+static const char *plain_name(const char *name) {
+  while (g_str_has_prefix(name, "./"))
+    name += strlen("./");
+  return name;
+}
+
 void inquiry_init(struct inquiry *inquiry, struct arena *arena,
                   const struct link_request *request,
                   const struct baseline *before, const struct baseline *now) {
@@ -129,7 +136,8 @@ void inquiry_init(struct inquiry *inquiry, struct arena *arena,
   FOR_EACH (tag, before->inputs)
     g_hash_table_add(inquiry->earlier_inputs, tag);
   FOR_EACH (module, before->modules)
-    g_hash_table_insert(inquiry->earlier_modules, (char *)module->name, module);
+    g_hash_table_insert(inquiry->earlier_modules,
+                        (char *)plain_name(module->name), module);
   if (!before->link)
     return;
   if (!digest_equal(&before->worker, &now->worker))
@@ -153,7 +161,7 @@ bool inquiry_is_new_input(const struct inquiry *inquiry,
 
 const struct module_state *inquiry_earlier(const struct inquiry *inquiry,
                                            const char *name) {
-  return g_hash_table_lookup(inquiry->earlier_modules, name);
+  return g_hash_table_lookup(inquiry->earlier_modules, plain_name(name));
 }
 
 static void name_changed_files(const struct inquiry *inquiry,

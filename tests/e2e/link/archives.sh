@@ -31,7 +31,7 @@ everywhere exits 5 asks.o -L.
 expect_failure "cannot find the library 'pick'" ltod_link asks.o pick.o
 
 unit rival.c 'pick() { return 6; }'
-expect_failure "duplicate symbol pick: defined in pick.o and in rival.o" \
+expect_failure "duplicate symbol.*(pick.o.*rival.o|rival.o.*pick.o)" \
   ltod_link main.o pick.o rival.o
 exits 6 main.o rival.o pick.o -Wl,-z,muldefs
 

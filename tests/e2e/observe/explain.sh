@@ -37,6 +37,10 @@ link_program program -Wl,--export-dynamic-symbol=spare
 expect_match "an export" "$(reasons scale.c)" "the thin link's decisions changed"
 link_program program
 
+thin_cc -g ./report.c
+link_program program
+expect "another spelling" "$(reasons ./report.c)" "./report.c changed"
+
 printf A >data.txt
 cat >data.c <<'END'
 __attribute__((used)) void hold(void) { __asm__(".incbin \"data.txt\""); }
