@@ -30,6 +30,11 @@ struct native_common {
   uint64_t alignment;
 };
 
+struct bitcode_file {
+  const char *path;
+  bool is_lazy; // Its modules are linked only if they are needed.
+};
+
 struct handover {
   enum linker linker;
   text_list arguments; // Of ld.ltod, with response files expanded.
@@ -45,7 +50,7 @@ struct handover {
   text_list absolute; // Symbols of native objects that lie in no section.
   LIST(struct native_common) commons;
   text_list libraries; // The dependent libraries that the link already has.
-  text_list paths;     // Of the files with bitcode, in link order.
+  LIST(struct bitcode_file) files; // In link order.
   bool export_dynamic;
   bool fatal_warnings;
   bool uses_fat_objects;

@@ -34,6 +34,7 @@ static const struct linker_option options[] = {
     FLAG("start-lib", START_LIB),
     FLAG("end-lib", END_LIB),
     FLAG("whole-archive", WHOLE_ARCHIVE),
+    FLAG("no-whole-archive", NO_WHOLE_ARCHIVE),
     SOME("b", VALUE, FORMAT),
     SOME("format", VALUE, FORMAT),
     VALUE("T", SCRIPT),
@@ -92,7 +93,6 @@ static const struct linker_option options[] = {
 
     FLAG("as-needed", OTHER),
     FLAG("no-as-needed", OTHER),
-    FLAG("no-whole-archive", OTHER),
     FLAG("eh-frame-hdr", OTHER),
     FLAG("EL", OTHER),
     FLAG("gc-sections", OTHER),

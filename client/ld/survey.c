@@ -15,13 +15,19 @@
 
 enum { MOST_SCRIPT_NESTING = 32 };
 
+// What --push-state saves.
+struct state {
+  bool is_static;
+  bool is_whole_archive;
+  const struct state *saved;
+};
+
 struct survey {
   struct command *command;
   GHashTable *kinds; // Of the files that were seen, by path.
   LIST(struct native_input) natives;
   text_list shared_libraries;
-  // One bit for each level of --push-state, with the current state lowest.
-  uint64_t static_states;
+  struct state state;
   bool is_grouped; // After --start-group.
   bool is_lazy;    // After --start-lib.
   bool is_binary;  // After --format=binary.
@@ -30,9 +36,13 @@ struct survey {
 
 static enum file_kind survey_file(struct survey *survey, const char *path);
 
-static void note_bitcode(struct command *command, const char *path) {
+static void note_bitcode(struct survey *survey, const char *path,
+                         bool is_member) {
+  struct command *command = survey->command;
   command->has_bitcode = true;
-  list_push(command->arena, command->handover.paths, path);
+  list_push(command->arena, command->handover.files,
+            (struct bitcode_file){path, is_member &&
+                                            !survey->state.is_whole_archive});
 }
 
 static const char *open_thin_member(struct command *command,
@@ -66,7 +76,7 @@ static bool survey_archive(struct survey *survey, struct archive *archive) {
         archive->is_thin ? open_thin_member(command, archive, &member) : NULL;
     if (bitcode_has_magic(span_of(member.magic, sizeof member.magic))) {
       if (own_path || !bitcode.count)
-        note_bitcode(command, own_path ? own_path : path);
+        note_bitcode(survey, own_path ?: path, true);
       list_push(command->arena, bitcode,
                 (struct lazy_member){member.offset, member.size, own_path});
     } else if (!bitcode.count && is_system_file(path)) {
@@ -84,7 +94,7 @@ static bool survey_archive(struct survey *survey, struct archive *archive) {
 }
 
 static const char *find_library(const struct survey *survey, const char *name) {
-  return search_library(survey->command, name, survey->static_states & 1);
+  return search_library(survey->command, name, survey->state.is_static);
 }
 
 static void survey_script(struct survey *survey, const char *path) {
@@ -115,7 +125,7 @@ static enum file_kind survey_contents(struct survey *survey, const char *path,
   if (size <= 0)
     return FILE_OTHER;
   if (bitcode_has_magic(span_of(&start, sizeof start))) {
-    note_bitcode(command, path);
+    note_bitcode(survey, path, survey->is_lazy);
     if (survey->is_lazy)
       lazy_note_file(command, path);
     return FILE_OBJECT;
@@ -189,15 +199,19 @@ static void survey_item(struct survey *survey, struct item *item) {
     break;
   case ROLE_STATIC:
   case ROLE_DYNAMIC:
-    survey->static_states =
-        (survey->static_states & ~UINT64_C(1)) | (item->role == ROLE_STATIC);
+    survey->state.is_static = item->role == ROLE_STATIC;
+    break;
+  case ROLE_WHOLE_ARCHIVE:
+  case ROLE_NO_WHOLE_ARCHIVE:
+    survey->state.is_whole_archive = item->role == ROLE_WHOLE_ARCHIVE;
     break;
   case ROLE_PUSH_STATE:
-    survey->static_states =
-        survey->static_states << 1 | (survey->static_states & 1);
+    survey->state.saved =
+        memcpy(arena_alloc(survey->command->arena, 1, sizeof survey->state),
+               &survey->state, sizeof survey->state);
     break;
   case ROLE_POP_STATE:
-    survey->static_states >>= 1;
+    survey->state = survey->state.saved ? *survey->state.saved : survey->state;
     break;
   case ROLE_START_LIB:
   case ROLE_END_LIB:
@@ -228,7 +242,8 @@ static int survey_dependent(struct survey *survey, const char *name,
 static void infer_emulation(struct command *command) {
   struct error ignored;
   struct bitcode bitcode;
-  g_autoptr(GBytes) file = peek_file(command, command->handover.paths.at[0]);
+  g_autoptr(GBytes) file =
+      peek_file(command, command->handover.files.at[0].path);
   if (!file || bitcode_read(span_of_bytes(file), &bitcode, &ignored) < 0)
     return;
   const struct target *target = target_of_triple(
@@ -249,7 +264,7 @@ int survey_inputs(struct command *command, struct error *err) {
     natives_examine(command, survey.natives.at, survey.natives.count);
   natives_drop_shared_libcalls(command, survey.shared_libraries);
   versions_review(command);
-  if (!command->handover.emulation && command->handover.paths.count)
+  if (!command->handover.emulation && command->handover.files.count)
     infer_emulation(command);
   return command->read_failure ? error_set(err, "%s", command->read_failure)
                                : 0;

@@ -121,7 +121,8 @@ static void list_symbols(struct plugin *plugin, struct module *module) {
 }
 
 static enum ltod_status read_module(struct plugin *plugin,
-                                    struct module *module, struct span data) {
+                                    struct module *module) {
+  struct span data = module->bitcode;
   enum ltod_status status = plugin_open_link(plugin);
   if (status == LTOD_OK)
     status = ltod_link_open(plugin->link, module->name, data.data, data.size,
@@ -142,13 +143,14 @@ enum ltod_status claim_file(struct plugin *plugin,
   module->path = arena_text(plugin->arena, span_of_text(file->name));
   module->offset = (uint64_t)file->offset;
   module->handle = file->handle;
+  module->bitcode = bitcode;
   module->name = name_module(plugin, module, file->fd);
   if (plugin->has_run)
     return plugin_fail(plugin,
                        "%s is bitcode, but was needed only after link-time "
                        "optimization; name its symbol with -u",
                        module->name);
-  if ((status = read_module(plugin, module, bitcode)) != LTOD_OK)
+  if ((status = read_module(plugin, module)) != LTOD_OK)
     return status;
   list_symbols(plugin, module);
   *claimed = true;

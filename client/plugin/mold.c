@@ -1,40 +1,6 @@
 // Where mold treats bitcode otherwise than lld does.
 #include "client/plugin/plugin.h"
 
-static int compare_places(const void *left, const void *right) {
-  const struct module *a = *(struct module *const *)left;
-  const struct module *b = *(struct module *const *)right;
-  if (a->rank != b->rank)
-    return a->rank < b->rank ? -1 : 1;
-  int order = strcmp(a->path, b->path);
-  return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-// Recent versions of mold claim files in no fixed order.
-static void sort_modules(struct plugin *plugin) {
-  g_autofree char *directory = g_get_current_dir();
-  g_autoptr(GHashTable) ranks =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  text_list paths = plugin->handover.paths;
-  for (size_t i = paths.count; i > 0; i--)
-    g_hash_table_insert(ranks,
-                        g_canonicalize_filename(paths.at[i - 1], directory),
-                        GSIZE_TO_POINTER(i));
-  const struct module *previous = NULL;
-  FOR_EACH (entry, plugin->modules) {
-    struct module *module = *entry;
-    if (previous && strcmp(previous->path, module->path) == 0) {
-      module->rank = previous->rank;
-    } else {
-      g_autofree char *path = g_canonicalize_filename(module->path, directory);
-      module->rank = GPOINTER_TO_SIZE(g_hash_table_lookup(ranks, path)) - 1;
-    }
-    previous = module;
-  }
-  qsort(plugin->modules.at, plugin->modules.count, sizeof *plugin->modules.at,
-        compare_places);
-}
-
 static const struct module *find_winner(const struct plugin *plugin,
                                         const char *name) {
   FOR_EACH (module, plugin->modules)
@@ -105,7 +71,6 @@ static enum ltod_status check_duplicates(struct plugin *plugin,
 }
 
 enum ltod_status mold_review(struct plugin *plugin) {
-  sort_modules(plugin);
   FOR_EACH (module, plugin->modules)
     if ((*module)->is_linked && !plugin->handover.allow_duplicates &&
         check_duplicates(plugin, *module) != LTOD_OK)

@@ -19,12 +19,16 @@ struct module {
   uint64_t offset;  // Within an archive.
   const char *name; // For messages.
   void *handle;
+  struct span bitcode;
   struct ltod_input *input;
   struct ltod_symbols table;
   // As reported: one for each of `table`, then any extra references.
   LIST(struct ld_plugin_symbol) reported;
-  size_t rank; // Of its file on the command line; only under mold.
   bool is_linked;
+  // Private to order.c.
+  size_t rank; // Of its file on the command line.
+  bool is_lazy;
+  bool is_placed;
 };
 
 struct linker_calls {
@@ -112,8 +116,11 @@ const struct module *members_find_intruder(const struct plugin *plugin);
 // mold.c. Says why mold cannot finish this link, or returns NULL.
 const char *mold_find_obstacle(const struct plugin *plugin);
 
-// Orders the modules, and fails on duplicate definitions.
+// Fails on duplicate definitions.
 enum ltod_status mold_review(struct plugin *plugin);
+
+// order.c. Only for mold; the others claim modules as they link them.
+void order_modules(struct plugin *plugin);
 
 // commons.c. Makes the largest of each set of common symbols prevail. If none
 // has both the size and the alignment, the symbol goes into `merged_commons`.

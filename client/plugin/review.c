@@ -87,7 +87,10 @@ enum ltod_status review_decisions(struct plugin *plugin) {
               arena_printf(plugin->arena, RESTART_WITHOUT_MOLD "%s", obstacle));
   if (options.count)
     return plugin_restart(plugin, options);
-  return is_mold ? mold_review(plugin) : LTOD_OK;
+  if (!is_mold)
+    return LTOD_OK;
+  order_modules(plugin);
+  return mold_review(plugin);
 }
 
 // Full LTO hands the constants of type tests to ThinLTO as absolute symbols.

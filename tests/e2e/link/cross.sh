@@ -25,6 +25,7 @@ expect_failure "pick.o is bitcode for aarch64.*, but the link is for elf_x86_64"
 
 # Full LTO puts the caller and the wrapped function into one 32-bit object.
 flags=(-m32 -flto=full -fcommon)
+# shellcheck disable=SC2016 # The dollar sign is the assembler's.
 unit start.c 'char heap[8] __attribute__((aligned(64)));
   _start() { __asm__ volatile("int $0x80" : : "a"(1), "b"(toll()), "c"(heap)); }' \
   "${flags[@]}"
