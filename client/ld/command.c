@@ -49,8 +49,10 @@ static struct item read_item(struct command *command, size_t *next) {
   if (!item.value && *next < arguments.count &&
       takes_next(option, arguments.at[*next]))
     item.value = item.words[1] = arguments.at[(*next)++];
-  if (!item.value && option->form == FORM_VALUE)
-    option = &unknown; // The linker will say what is missing.
+  if (!item.value && option->form == FORM_VALUE) {
+    command->incomplete_option = first;
+    option = &unknown;
+  }
   item.role = option->role;
   item.spelling = respell(option, item.value, command->arena);
   enum option_support support = item.role == ROLE_KEYWORD

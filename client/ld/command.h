@@ -46,7 +46,8 @@ struct command {
   const char *sysroot;
   const char *toolchain_plugin; // As the compiler driver gave it, or NULL.
   const char *lld_only_option;
-  const char *read_failure; // See peek.h.
+  const char *incomplete_option; // It comes last, and lacks its value.
+  const char *read_failure;      // See peek.h.
   // For each linker, why it cannot get this link right, or NULL.
   const char *obstacles[LINKER_COUNT];
   const char *old_mold_obstacle; // The same, but mold 2.37 gets it right.

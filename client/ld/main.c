@@ -81,6 +81,8 @@ static int run(char **argv, struct arena *arena, struct error *err) {
       return -1;
   struct command command;
   command_parse(&command, arguments, arena);
+  if (command.incomplete_option)
+    return error_set(err, "%s needs a value", command.incomplete_option);
   raise_descriptor_limit();
   return link_or_hand_on(&command, &settings, err);
 }

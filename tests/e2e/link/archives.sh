@@ -13,6 +13,7 @@ everywhere exits 5 main.o libthin.a
 
 under "mold gold lld" exits 5 main.o -Wl,--start-lib idle.o pick.o -Wl,--end-lib
 refuses gold "only objects" main.o -Wl,--start-lib libpick.a -Wl,--end-lib
+refuses gold "no group" main.o -Wl,--start-group,--start-lib pick.o -Wl,--end-lib,--end-group
 refuses bfd "no --start-lib" main.o -Wl,--start-lib pick.o -Wl,--end-lib
 llvm-ar rcS libbare.a pick.o
 under "mold lld" exits 5 main.o libbare.a

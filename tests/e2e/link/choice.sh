@@ -20,6 +20,7 @@ picks bfd main.o -Wl,--no-ld-generated-unwind-info,--reduce-memory-overheads
 echo 'SECTIONS { .extra : { *(.extra) } } INSERT AFTER .data;' >extra.ld
 picks bfd main.o -T extra.ld
 echo 'unused = main;' >alias.ld
+expect_failure "-o needs a value" ld.ltod main.o -o
 expect_failure "no native linker .*--no-such-option" \
   ltod_link main.o -Wl,--no-such-option
 
