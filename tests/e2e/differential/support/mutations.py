@@ -86,8 +86,13 @@ def one_of(random, choices):
 
 
 def replace(random, text):
+    """Changes all places alike, since few of them matter, or a single one."""
     pattern, choices = random.choice(REPLACEMENTS)
-    return splice(text, pick(random, pattern, text), one_of(random, choices))
+    replacement = one_of(random, choices)
+    places = matches(pattern, text)
+    for place in reversed(places if random.randrange(4) else [random.choice(places)]):
+        text = splice(text, place, replacement)
+    return text
 
 
 def rename(random, text):
