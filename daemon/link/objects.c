@@ -164,11 +164,13 @@ void objects_get(struct link *link, const struct plan *plan, enum rung rung) {
           by_task);
 
   link->pending = unknown.count + missing.count + 1;
+  // Pins outlive the link. Strewn among its jobs, they would keep the heap
+  // large.
   FOR_EACH (item, missing)
-    if (!link->finished) {
-      link_pin(link, &(*item)->key);
+    link_pin(link, &(*item)->key);
+  FOR_EACH (item, missing)
+    if (!link->finished)
       make(*item);
-    }
   if (link->finished)
     return;
   if (unknown.count)

@@ -39,7 +39,7 @@ static struct job_view view_job(const struct link *link,
   uint64_t expected_us = task->cost.time_us;
   return (struct job_view){
       .output = link->request.output,
-      .module = module_of(link, &task->job),
+      .module = module_of(link, task_job(task)),
       .expected_us = expected_us == UINT64_MAX ? 0 : expected_us,
       .elapsed_us = task->worker
                         ? (uint64_t)(g_get_monotonic_time() - task->started_us)
@@ -193,7 +193,7 @@ static struct sighting sight_task(const struct link *link,
                                   struct arena *arena) {
   struct sample place = activity_look(task->worker->activity, arena);
   return (struct sighting){
-      &task->job, view_job(link, task),
+      task_job(task), view_job(link, task),
       arena_printf(arena, "in %s", words_place(arena, &place)), place.us};
 }
 

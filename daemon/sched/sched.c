@@ -53,9 +53,8 @@ static void release(struct sched *sched, struct task *task) {
   kick(sched);
 }
 
-static void task_free(struct task *task) {
-  arena_free(task->arena);
-  g_free(task);
+const struct job *task_job(const struct task *task) {
+  return &((const struct ticket *)task->tickets.head->data)->job;
 }
 
 static void finish(struct sched *sched, struct task *task,
@@ -72,7 +71,7 @@ static void finish(struct sched *sched, struct task *task,
     taken.done(taken.context, result, &trace);
     trace.shared = true;
   }
-  task_free(task);
+  g_free(task);
 }
 
 static void on_result(struct worker *worker, const struct job_result *result) {
@@ -153,8 +152,8 @@ static struct worker *find_worker(struct sched *sched, const struct task *task,
       worker_dismiss(worker); // Its memory may be what is lacking.
     else if (!suits(worker, task))
       spare = worker;
-    else if (!best || (task->job.kind == JOB_PLAN && worker->has_planned &&
-                       !best->has_planned))
+    else if (!best || (task_job(task)->kind == JOB_PLAN &&
+                       worker->has_planned && !best->has_planned))
       best = worker;
   }
   if (!best && spare && staying >= sched->budget.cores)
@@ -178,7 +177,7 @@ static void start(struct sched *sched, const struct ticket *ticket) {
   g_queue_push_head(&sched->workers, worker);
   worker->task = task;
   worker->flavor = task->flavor;
-  worker->has_planned |= task->job.kind == JOB_PLAN;
+  worker->has_planned |= task_job(task)->kind == JOB_PLAN;
   task->worker = worker;
   task->charged = ticket->group;
   charge(sched, task, 1);
@@ -186,7 +185,7 @@ static void start(struct sched *sched, const struct ticket *ticket) {
   sched->exclusive = task->alone;
   for (GList *each = task->tickets.head; each; each = each->next)
     dequeue(each->data);
-  worker_send(worker, &task->job);
+  worker_send(worker, &ticket->job);
 }
 
 static uint32_t running_for_peer(const struct sched *sched, const char *peer) {
@@ -265,14 +264,12 @@ struct ticket *sched_submit(struct group *group, const struct job *job,
   if (!task) {
     task = g_new(struct task, 1);
     *task = (struct task){.identity = identity,
-                          .arena = arena_new(),
                           .flavor = job_flavor(&job->options),
                           .cost = cost};
-    record_copy(&job_schema, job, task->arena, &task->job);
     g_hash_table_add(sched->tasks, task);
   }
   struct ticket *ticket = g_new(struct ticket, 1);
-  *ticket = (struct ticket){group, task, NULL, {ticket}, done, context};
+  *ticket = (struct ticket){group, task, *job, NULL, {ticket}, done, context};
   g_queue_push_tail_link(&group->tickets, &ticket->in_group);
   g_queue_push_tail(&task->tickets, ticket);
   if (!task->worker)
@@ -297,7 +294,7 @@ void sched_cancel(struct ticket *ticket) {
     worker_kill(task->worker);
   release(sched, task);
   g_hash_table_steal(sched->tasks, task);
-  task_free(task);
+  g_free(task);
 }
 
 void group_open(struct group *group, struct sched *sched) {

@@ -35,8 +35,6 @@ struct group {
 // A job that some links wait for.
 struct task {
   struct digest identity;
-  struct arena *arena;
-  struct job job;
   struct digest flavor;
   struct cost cost;
   GQueue tickets;
@@ -51,6 +49,7 @@ struct task {
 struct ticket {
   struct group *group;
   struct task *task;
+  struct job job;
   GSequenceIter *queued;
   GList in_group;
   job_done_fn *done;
@@ -84,9 +83,13 @@ void group_set_limit(struct group *group, uint32_t limit);
 // other group waits for. Safe to call twice.
 void group_close(struct group *group);
 
-// Copies `job`. A job whose key is set runs once for all who submit it.
+// Borrows all that `job` points to, for as long as the ticket lasts. A job
+// whose key is set runs once for all who submit it.
 struct ticket *sched_submit(struct group *group, const struct job *job,
                             struct cost cost, job_done_fn *done, void *context);
+
+// Any of a task's tickets can say what it is.
+const struct job *task_job(const struct task *task);
 
 // Drops a ticket whose `done` has not been called, and stops its job unless
 // another ticket waits for that.

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -79,12 +80,22 @@ void server_on_conn_closed(struct server *server) {
   close_if_done(server);
 }
 
+// A large link leaves holes in the heap, which free() does not give back.
+static void trim_if_idle(struct server *server) {
+  if (server->conns.length || server->services.writes.length ||
+      server->trimmed_us > server->last_busy_us)
+    return;
+  malloc_trim(0);
+  server->trimmed_us = g_get_monotonic_time();
+}
+
 static void on_tick(uv_timer_t *tick) {
   struct server *server = tick->data;
   for (GList *each = server->services.links.head; each; each = each->next)
     link_send_progress(each->data, true);
   if (server->listen_fd < 0)
     return;
+  trim_if_idle(server);
   if (settings_has(server->settings, SETTING_METRICS_FILE))
     metrics_refresh(&server->services,
                     server->settings->of[SETTING_METRICS_FILE].text);

@@ -10,6 +10,7 @@ struct server {
   struct digest installation;
   int64_t started_us;
   int64_t last_busy_us;
+  int64_t trimmed_us; // When the heap was last given back.
   int lock_fd;
   int listen_fd; // -1 once the daemon has retired, and in a private one.
   ino_t socket_inode;
