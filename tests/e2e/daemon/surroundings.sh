@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A link works after its daemon was killed or its cache deleted, with a very
-# long cache path, and with no place for a cache at all.
+# long cache path, and with a home that has no place for a cache.
 # shellcheck source=tests/e2e/support/program.sh
 source "$SOURCE/tests/e2e/support/program.sh"
 
@@ -23,7 +23,10 @@ LTOD_DIR=$PWD/$(printf 'long name %0200d/' 1 2 3) link_program long
 
 mkdir scratch
 LTOD_DIR=/proc/none expect_failure '/proc/none' link_program refused
-TMPDIR=$PWD/scratch LTOD_FALLBACK=1 LTOD_DIR=/proc/none link_program private 2>errors
+(
+  unset LTOD_DIR XDG_CACHE_HOME
+  TMPDIR=$PWD/scratch LTOD_FALLBACK=1 HOME=/proc link_program private 2>errors
+)
 expect "warnings" "$(grep -c warning errors)" 1
 is_clean() {
   [[ -z $(ls scratch) ]]

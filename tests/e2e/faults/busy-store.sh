@@ -39,3 +39,4 @@ rm -r "$LTOD_DIR/v1/blobs"
 kill -CONT -- -$link
 wait $link
 ./full
+expect "uploads, with the input again for a second plan" "$(counter uploads)" 4

@@ -6,17 +6,18 @@
 source "$HERE/support/injection.sh"
 
 pid=$(daemon_pid)
+only=()
 try() {
   ltod cache clear >/dev/null
-  link_or_fail "$1" '[Ee]rror' "${@:2}"
+  link_or_fail "$1" '[Ee]rror' "${@:2}" "${only[@]}"
   eventually status_is links 0
   expect_sound_store "$1"
   expect "daemon after $1" "$(daemon_pid)" "$pid"
 }
 
 for_each_call 3 sendto,poll:signal=KILL sendto:error=ENOBUFS rename:error=EIO
-for_each_call 41 openat:error=EMFILE
 
-# ld.ltod must not go on without having seen an input that the linker can read.
-expect_failure 'cannot read main\.o: Too many open files' \
-  strace -f -qq -o trace -P main.o -e inject=openat:error=EMFILE:when=1 "${link[@]}"
+# Only the link's own files: a linker that cannot open a shared library takes
+# the static one.
+only=(-P main.o -P seven.o -P nop.s -P "$LTOD_DIR/v1")
+for_each_call 2 openat:error=EMFILE

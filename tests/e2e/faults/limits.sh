@@ -31,18 +31,32 @@ echo '.include "1.s"' >2.s
 expect_failure '[12]\.s: files include others more than 10000 times' \
   ltod_link nest.o -o nest
 
-# A header that claims too much is enough for the daemon to hang up.
+# A header that claims too much is enough for the daemon to hang up. A request
+# that breaks off in its inputs is answered.
 python3 - <<'END'
 import os, socket, struct
 
-os.chdir(os.environ["LTOD_DIR"] + "/v1")
-for greeting, size in ((b"", 16385), (struct.pack("<IHHB", 1, 1, 1, 0x90), 2**31)):
+
+def frame(kind, body, size=0):
+    return struct.pack("<IHH", size or len(body), 1, kind) + body
+
+
+def converse(request, until=None):
     with socket.socket(socket.AF_UNIX) as daemon:
         daemon.settimeout(60)
         daemon.connect("socket")
-        daemon.sendall(greeting + struct.pack("<IHH", size, 1, 3 if greeting else 1))
-        while daemon.recv(4096):
-            pass
+        daemon.sendall(request)
+        heard = b""
+        while not (until and until in heard) and (more := daemon.recv(4096)):
+            heard += more
+        assert not until or until in heard, heard
+
+
+os.chdir(os.environ["LTOD_DIR"] + "/v1")
+hello = frame(1, b"\x90")
+converse(frame(1, b"", 16385))
+converse(hello + frame(3, b"", 2**31))
+converse(hello + frame(3, b"\x94\xa0\xa0\x90\x92\x01\x01"), b"malformed link_request")
 END
 link_program app
 expect "daemon" "$(daemon_pid)" "$pid"

@@ -14,7 +14,7 @@ for signal in STOP KILL; do
   kill -$signal "$pid"
   wait $! && status=0 || status=$?
   [[ $signal == KILL ]] || kill -KILL "$pid"
-  expect "status of the link" $status 0
+  expect "status of the link" "$status" 0
   expect_match "warning" "$(<errors)" 'finishing with a private daemon'
   eventually is_gone "$pid"
 done

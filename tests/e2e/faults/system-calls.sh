@@ -13,7 +13,7 @@ answers_or_ended() {
 # The fault may hit the request to stop. strace ends with the last process that
 # it follows.
 stops() {
-  ltod stop &>/dev/null || true
+  timeout 60 ltod stop &>/dev/null || true
   is_gone "$1"
 }
 
@@ -28,6 +28,8 @@ try() {
   expect_sound_store "$1"
 }
 
-for_each_call 11 write,pwrite64,pwritev2:error=ENOSPC write,sendto:signal=KILL \
+# io_write_all tries sendto first, on files too. Failing that spares the pipes
+# inside libuv, which cannot be full.
+for_each_call 11 sendto,pwrite64,pwritev2:error=ENOSPC write,sendto:signal=KILL \
   rename,renameat:error=EIO rename,renameat:signal=KILL \
   openat,accept4,socketpair,memfd_create:error=EMFILE

@@ -55,7 +55,7 @@ expect "modules compiled for it" "$(rebuilt)" data.c
 sed 's/data/more/; s/hold/more/' data.c >more.c
 thin_cc more.c
 for text in C D; do
-  printf $text | tee data.txt >more.txt
+  printf %s "$text" | tee data.txt >more.txt
   link_program program data.o more.o
 done
 expect "one of two included files" "$(reasons more.c)" "reads more.txt, which changed"

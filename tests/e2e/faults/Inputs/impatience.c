@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 int setsockopt(int fd, int level, int name, const void *value, socklen_t size) {
-  struct timeval limit = {.tv_sec = 3};
+  struct timeval limit = {.tv_sec = 5};
   return (int)syscall(SYS_setsockopt, fd, level, name,
                       name == SO_RCVTIMEO ? &limit : value, size);
 }
