@@ -33,7 +33,8 @@ struct job_module {
 
 // All that one backend learns from the thin link.
 struct brief {
-  struct span facts; // Linkages, imports and the like; see bridge/brief.cpp.
+  struct span
+      facts; // Linkages, imports and the like; see bridge/link/brief.cpp.
   struct span index; // LLVM's index shard, only if it has more to tell.
   uint64_t index_flags;
   uint64_t block_count;
@@ -198,7 +199,8 @@ struct digest job_flavor(const struct options *options);
 // The versions that a job's result depends on, for people.
 #define JOB_VERSION "ltod " LTOD_VERSION " (LLVM " LTOD_LLVM_VERSION ")"
 
-// Identifies the worker program open at `fd` by its build id.
+// Identifies the worker program open at `fd` by its build id, and by that of
+// the system's libm.
 int job_worker_identity(int fd, struct digest *out, struct error *err);
 
 G_END_DECLS

@@ -15,7 +15,8 @@ ltod_sources(sources object)
 add_library(object STATIC ${sources})
 target_link_libraries(object PUBLIC proto)
 
-ltod_sources(sources . bridge code memo profile unit)
+ltod_sources(sources . code memo profile unit bridge bridge/code bridge/link
+             bridge/memo bridge/profile bridge/unit)
 add_executable(ltod-worker ${sources})
 target_include_directories(ltod-worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(ltod-worker PROPERTIES
@@ -29,18 +30,21 @@ if(NOT LTOD_SANITIZE)
 endif()
 target_link_libraries(ltod-worker PRIVATE bitcode job object store llvm)
 
-# A file that defines __wrap_NAME gets LLVM's calls of NAME.
+# A file that defines __wrap_NAME, itself or with INTERCEPT, gets LLVM's calls of
+# NAME.
 foreach(source ${sources})
-  file(STRINGS ${source} lines REGEX "__wrap_[A-Za-z0-9_]+")
-  string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${lines}")
+  file(READ ${source} text)
+  string(REGEX REPLACE "\"\n +\"" "" text "${text}")
+  string(REGEX REPLACE "\nINTERCEPT[^\"]+\"" "__wrap_" text "${text}")
+  string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${text}")
   list(TRANSFORM names REPLACE "^__wrap_" "LINKER:--wrap=")
   target_link_options(ltod-worker PRIVATE ${names})
 endforeach()
-# lto::LTO has no public way to take summaries that are parsed already.
-set_source_files_properties(bridge/link.cpp PROPERTIES
+# lto::LTO has no public way to take summaries that are parsed already. The
+# function codec copies raw fields and reads analyses that LLVM keeps private.
+ltod_sources(codec bridge/memo)
+set_source_files_properties(bridge/link/link.cpp ${codec} PROPERTIES
                             COMPILE_OPTIONS -fno-access-control)
-include(memo/memo.cmake OPTIONAL)
-target_link_options(ltod-worker PRIVATE ${memo_link_options})
 # The relocations and the early binding are for BOLT. The build id is in every
 # key.
 target_link_options(ltod-worker PRIVATE -no-pie LINKER:--emit-relocs,-z,now

@@ -6,11 +6,11 @@ static const char *const above_functions[] = {
     "import-*-multiplier", "import-instr-limit", NULL,
 };
 
-// Options that tune a pass, a cost or the object's form.
-// None adds a function pass or makes one print. And each leaves a function's
-// machine passes to themselves: it adds no module pass among them, reads no
-// name, line or file, and makes the AsmPrinter read nothing that stored code
-// leaves out, such as branch probabilities.
+// Options that tune a pass, a cost or the object's form. None adds a function
+// pass or makes one print. And each leaves a function's machine passes to
+// themselves: it adds no module pass among them, reads no name, line or file,
+// and makes the AsmPrinter read nothing that stored code leaves out, such as
+// branch probabilities.
 static const char *const harmless[] = {
     "addrsig",
     "align-all-*",
@@ -26,7 +26,6 @@ static const char *const harmless[] = {
     "enable-tlsdesc",
     "function-sections",
     "generate-arange-section",
-
     "inline*-threshold",
     "instcombine-lower-dbg-declare",
     "large-data-threshold",

@@ -1,6 +1,6 @@
 #include "daemon/worker/code/crew.h"
 
-#include "daemon/worker/bridge/code_replay.h"
+#include "daemon/worker/bridge/code/replay.h"
 #include "daemon/worker/copies.h"
 
 #include <stdatomic.h>

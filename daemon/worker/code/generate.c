@@ -1,6 +1,6 @@
 #include "daemon/worker/code/generate.h"
 
-#include "daemon/worker/bridge/code_replay.h"
+#include "daemon/worker/bridge/code/replay.h"
 #include "daemon/worker/code/crew.h"
 #include "daemon/worker/code/eligible.h"
 #include "daemon/worker/memo/scope.h"

@@ -3,7 +3,7 @@
 // points and backwards, so it finds their results when it gets there.
 #pragma once
 
-#include "daemon/worker/bridge/function_memo.h"
+#include "daemon/worker/bridge/memo/memo.h"
 #include "daemon/worker/copies.h"
 
 struct ahead {

@@ -2,7 +2,7 @@
 // placeholder a thing gets never depends on the value that it hides.
 #pragma once
 
-#include "daemon/worker/bridge/placeholders.h"
+#include "daemon/worker/bridge/unit/placeholders.h"
 #include "daemon/worker/object/values.h"
 
 // Whether any assembly in the module contains `text`.

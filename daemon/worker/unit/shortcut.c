@@ -1,7 +1,7 @@
 #include "daemon/worker/unit/shortcut.h"
 
 #include "daemon/worker/blob_cache.h"
-#include "daemon/worker/bridge/slice.h"
+#include "daemon/worker/bridge/unit/slice.h"
 #include "daemon/worker/unit/changes.h"
 #include "daemon/worker/unit/remap.h"
 

@@ -1,9 +1,9 @@
 // Runs lto::LTO with a backend that describes its jobs instead of running them.
-#include "daemon/worker/bridge/link.h"
+#include "daemon/worker/bridge/link/link.h"
 
-#include "daemon/worker/bridge/brief.hpp"
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/summaries.hpp"
+#include "daemon/worker/bridge/link/brief.hpp"
+#include "daemon/worker/bridge/link/summaries.hpp"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/LTO/LTO.h>

@@ -1,7 +1,7 @@
-// The two passes of code_replay.h, and the description of a function.
-#include "daemon/worker/bridge/code_replay.h"
+// The two passes of bridge/code/replay.h, and the description of a function.
+#include "daemon/worker/bridge/code/replay.h"
 
-#include "daemon/worker/bridge/code_format.h"
+#include "daemon/worker/bridge/code/format.hpp"
 
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>

@@ -1,6 +1,6 @@
 // Reads one bitcode file: its symbols, its summary, and whether it is sound.
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/link.h"
+#include "daemon/worker/bridge/link/link.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/LLVMBitCodes.h>

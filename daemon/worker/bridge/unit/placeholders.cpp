@@ -1,7 +1,7 @@
-#include "daemon/worker/bridge/placeholders.h"
+#include "daemon/worker/bridge/unit/placeholders.h"
 
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/metadata_walk.hpp"
+#include "daemon/worker/bridge/unit/metadata_walk.hpp"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>

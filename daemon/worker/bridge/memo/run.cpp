@@ -1,8 +1,8 @@
 // Records what passes do to a function and to the module around it, and does
 // the same again from the record.
-#include "daemon/worker/bridge/function_run.h"
+#include "daemon/worker/bridge/memo/run.hpp"
 
-#include "daemon/worker/bridge/function_reader.h"
+#include "daemon/worker/bridge/memo/reader.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DiagnosticInfo.h>

@@ -1,8 +1,8 @@
-#include "daemon/worker/bridge/slice.h"
+#include "daemon/worker/bridge/unit/slice.h"
 
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/metadata_walk.hpp"
-#include "daemon/worker/bridge/source.hpp"
+#include "daemon/worker/bridge/unit/metadata_walk.hpp"
+#include "daemon/worker/bridge/unit/source.hpp"
 
 #include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/StructuralHash.h>

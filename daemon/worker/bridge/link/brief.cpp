@@ -1,4 +1,4 @@
-#include "daemon/worker/bridge/brief.hpp"
+#include "daemon/worker/bridge/link/brief.hpp"
 
 #include "daemon/worker/bridge/internal.hpp"
 

@@ -1,5 +1,5 @@
 // FunctionWriter's walk over a body: instructions, debug records, use lists.
-#include "daemon/worker/bridge/function_writer.h"
+#include "daemon/worker/bridge/memo/writer.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,5 +1,5 @@
 // Reads whole profiles.
-#include "daemon/worker/bridge/profile.hpp"
+#include "daemon/worker/bridge/profile/samples.hpp"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/LazyCallGraph.h>

@@ -9,11 +9,11 @@
 //   instruction = opcode flags location operand-count [allocated-type] operand*
 //
 // All numbers are LEB128. Constants, globals and metadata are references, as in
-// a result of function_format.h, so the bytes hold no name of a global and no
-// line. The definitions are of those that code generation made.
+// a result of bridge/memo/format.hpp, so the bytes hold no name of a global and
+// no line. The definitions are of those that code generation made.
 #pragma once
 
-#include "daemon/worker/bridge/function_writer.h"
+#include "daemon/worker/bridge/memo/writer.hpp"
 
 #include <llvm/CodeGen/MachineFunction.h>
 

@@ -1,5 +1,5 @@
 // FunctionReader's building of a body: instructions, debug records, use lists.
-#include "daemon/worker/bridge/function_reader.h"
+#include "daemon/worker/bridge/memo/reader.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,9 +1,9 @@
 // Intercepts LLVM's function pass manager, and what its passes ask of a module.
 // Instrumentation can only skip passes one by one and sees no look-ups, so the
-// linker redirects these calls between LLVM's objects (memo/memo.cmake).
-#include "daemon/worker/bridge/function_memo.h"
+// linker redirects these calls between LLVM's objects .
+#include "daemon/worker/bridge/memo/memo.h"
 
-#include "daemon/worker/bridge/function_run.h"
+#include "daemon/worker/bridge/memo/run.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CGSCCPassManager.h>

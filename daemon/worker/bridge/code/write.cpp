@@ -1,5 +1,5 @@
-// Writes a finished MachineFunction in the format of code_format.h.
-#include "daemon/worker/bridge/code_format.h"
+// Writes a finished MachineFunction in the format of bridge/code/format.hpp.
+#include "daemon/worker/bridge/code/format.hpp"
 
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>

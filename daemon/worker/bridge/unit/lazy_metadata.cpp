@@ -1,4 +1,4 @@
-#include "daemon/worker/bridge/lazy_metadata.hpp"
+#include "daemon/worker/bridge/unit/lazy_metadata.hpp"
 
 using namespace llvm;
 using namespace ltod;

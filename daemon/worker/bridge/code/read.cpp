@@ -1,8 +1,8 @@
-// Rebuilds a MachineFunction from the format of code_format.h. The bytes are
-// our own and the store has checked them, so this bounds what it reads but does
-// not judge whether the instructions make sense.
-#include "daemon/worker/bridge/code_format.h"
-#include "daemon/worker/bridge/function_reader.h"
+// Rebuilds a MachineFunction from the format of bridge/code/format.hpp. The
+// bytes are our own and the store has checked them, so this bounds what it
+// reads but does not judge whether the instructions make sense.
+#include "daemon/worker/bridge/code/format.hpp"
+#include "daemon/worker/bridge/memo/reader.hpp"
 
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>

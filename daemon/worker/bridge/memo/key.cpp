@@ -1,6 +1,6 @@
 // Adds to a function's own encoding what its passes see around it: the globals
 // that it refers to, what GlobalsAA knows of them, and facts of the module.
-#include "daemon/worker/bridge/function_key.h"
+#include "daemon/worker/bridge/memo/key.hpp"
 
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>

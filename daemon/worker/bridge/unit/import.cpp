@@ -1,6 +1,6 @@
 // Runs LLVM's thin backend from a brief: all of it, or only the import.
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/source.hpp"
+#include "daemon/worker/bridge/unit/source.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/LTO/LTOBackend.h>

@@ -7,7 +7,7 @@
 // The effects open the definitions. An empty body stands for the key's.
 #pragma once
 
-#include "daemon/worker/bridge/function_key.h"
+#include "daemon/worker/bridge/memo/key.hpp"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/ValueHandle.h>

@@ -1,5 +1,5 @@
 // Writes a function as a key, and then what passes made of it as a result. For
-// C++. function_format.h gives the encoding.
+// C++. format.hpp gives the encoding.
 //
 // A key holds no name of a global, a local value or a type, and no absolute
 // line or atom group: only which of them are equal, and the order of the
@@ -7,7 +7,7 @@
 // and a result that refers to them by number fits both.
 #pragma once
 
-#include "daemon/worker/bridge/function_format.h"
+#include "daemon/worker/bridge/memo/format.hpp"
 #include "proto/base/digest.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -87,7 +87,7 @@ private:
   void clear_streams();
   std::optional<Encoding> streams() const;
 
-  // function_entities.cpp
+  // entities.cpp
   void define_type(llvm::Type *defined);
   void attribute_set(llvm::AttributeSet set);
   void constant_operand(llvm::Value *value);
@@ -101,7 +101,7 @@ private:
   void line(unsigned line);
   void atom_group(uint64_t group);
 
-  // function_writer.cpp
+  // writer.cpp
   void number_locals(llvm::Function &function);
   void taken_blocks(llvm::Function &function);
   void instruction(llvm::Instruction &instruction);

@@ -1,7 +1,7 @@
 // Everything that a pipeline of function passes can learn, as bytes. For C++.
 #pragma once
 
-#include "daemon/worker/bridge/function_writer.h"
+#include "daemon/worker/bridge/memo/writer.hpp"
 
 #include <llvm/IR/PassManager.h>
 

@@ -4,7 +4,7 @@
 // does not parse is a bug, and fatal.
 #pragma once
 
-#include "daemon/worker/bridge/function_format.h"
+#include "daemon/worker/bridge/memo/format.hpp"
 
 namespace llvm {
 class ConstantRange;
@@ -39,7 +39,7 @@ private:
     size_t user, index, value;
   };
 
-  // function_definitions.cpp
+  // definitions.cpp
   template <typename T, typename Define>
   T resolve(std::vector<T> &table, uint64_t reference, Define define);
   llvm::Type *type(Cursor &in);
@@ -57,7 +57,7 @@ private:
   llvm::Metadata *define_block(unsigned kind);
   unsigned line();
 
-  // function_reader.cpp
+  // reader.cpp
   void create_blocks();
   llvm::Instruction *instruction();
   llvm::Value *operand(size_t index);

@@ -1,7 +1,7 @@
 // FunctionWriter's definitions of types, attributes, constants and metadata. A
 // key needs only what tells two entities apart, whereas a result needs enough
 // to make the entity again.
-#include "daemon/worker/bridge/function_writer.h"
+#include "daemon/worker/bridge/memo/writer.hpp"
 
 #include <llvm/IR/ConstantRangeList.h>
 #include <llvm/IR/Constants.h>
