@@ -46,8 +46,16 @@ static void check_path(struct doctor *doctor) {
     doctor_note(doctor, "path", DOCTOR_OK, "", "%s", found);
 }
 
+// Debian's clang-N package brings no plain clang.
+static const char *compiler_name(struct arena *arena) {
+  g_autofree char *plain = g_find_program_in_path("clang");
+  return g_getenv("CC")
+             ?: plain ? "clang"
+                      : arena_printf(arena, "clang-%u", driver_own_version());
+}
+
 static void check_compiler(struct doctor *doctor) {
-  const char *name = g_getenv("CC") ?: "clang";
+  const char *name = compiler_name(doctor->arena);
   g_autofree char *command = g_strconcat(name, " --version", NULL);
   g_autofree char *text = NULL;
   g_autofree char *complaint = NULL;

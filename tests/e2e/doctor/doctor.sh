@@ -39,3 +39,7 @@ mkdir other
 ln -s /bin/true other/ld.ltod
 expect 'another ld.ltod' "$(PATH=$PWD/other:$PATH troubles)" path
 expect_match 'a bad cache' "$(ltod doctor --dir=main.c/cache)" 'warning +cache'
+
+mkdir versioned
+ln -s "$(command -v clang)" versioned/clang-22
+expect_match 'only clang-22' "$(PATH=$BUILD/bin:$PWD/versioned ltod doctor)" 'clang-22 is clang 22'
