@@ -142,6 +142,9 @@ def guided(contest: Contest) -> None:
     """The size and the run time of Lua under each kind of profile."""
     results = set()
     for build in Kitchen(contest.setup.work).guided_builds():
+        # lld's cache would give the objects of PGO for CS-PGO.
+        for peer in contest.peers:
+            peer.reset()
         figures = link_all(contest, build)
         times: dict[str, list[float]] = {peer.name: [] for peer in contest.peers}
         for peer in contest.peers * TIMED_RUNS:
