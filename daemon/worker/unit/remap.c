@@ -10,8 +10,9 @@ struct file_map {
 
 struct remap {
   struct arena *arena;
-  GHashTable *names; // From a whole old name to its new text.
-  GHashTable *files; // From an old identity to its struct file_map.
+  GHashTable *names;        // From a whole old name to its new text.
+  GHashTable *old_suffixes; // Of the sources that have changed.
+  GHashTable *files;        // From an old identity to its struct file_map.
   // For each touched file, text that any module which has the file contains.
   LIST(const char *) signs;
 };
@@ -24,6 +25,7 @@ struct remap *remap_new(struct arena *arena) {
   struct remap *remap = g_new0(struct remap, 1);
   remap->arena = arena;
   remap->names = g_hash_table_new(g_str_hash, g_str_equal);
+  remap->old_suffixes = g_hash_table_new(g_str_hash, g_str_equal);
   remap->files =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, file_map_free);
   return remap;
@@ -31,6 +33,7 @@ struct remap *remap_new(struct arena *arena) {
 
 void remap_free(struct remap *remap) {
   g_hash_table_unref(remap->names);
+  g_hash_table_unref(remap->old_suffixes);
   g_hash_table_unref(remap->files);
   g_free(remap);
 }
@@ -39,46 +42,54 @@ static char *whole_name(struct remap *remap, const struct real_name *name) {
   return arena_printf(remap->arena, "%s%s", name->stem, name->text);
 }
 
-static char *hex_checksum(struct remap *remap, const struct real_file *file) {
-  char *hex = arena_alloc(remap->arena, (2 * file->checksum.size) + 1, 1);
-  base16_encode_update(hex, file->checksum.size, file->checksum.data);
-  return hex;
+static char *hex(struct remap *remap, struct span bytes) {
+  char *text = arena_alloc(remap->arena, (2 * bytes.size) + 1, 1);
+  base16_encode_update(text, bytes.size, bytes.data);
+  return text;
 }
 
-static char *identity(struct remap *remap, const struct real_file *file) {
-  return arena_printf(remap->arena, "%s %zu %s%s", hex_checksum(remap, file),
+// With the real checksum, this tells files apart in a program; with the
+// placeholder, in canonical bytes.
+static char *identity(struct remap *remap, const struct real_file *file,
+                      struct span checksum) {
+  return arena_printf(remap->arena, "%s %zu %s%s", hex(remap, checksum),
                       strlen(file->directory), file->directory, file->name);
 }
 
 bool remap_add_names(struct remap *remap, const struct real_values *old,
                      const char *old_suffix, const struct real_values *new,
                      const char *new_suffix) {
-  if (old->names.count != new->names.count)
-    return false;
-  for (size_t i = 0; i < old->names.count; i++) {
-    const char *from = old->names.at[i].text;
-    const char *to = new->names.at[i].text;
-    if (g_str_has_suffix(from, old_suffix) && g_str_has_suffix(to, new_suffix))
-      g_hash_table_insert(remap->names, whole_name(remap, &old->names.at[i]),
-                          (void *)to);
-    else if (!g_str_equal(from, to))
+  g_autoptr(GHashTable) partners = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (name, new->names)
+    g_hash_table_insert(partners, (void *)name->placeholder, name);
+  g_hash_table_add(remap->old_suffixes, (void *)old_suffix);
+  FOR_EACH (from, old->names) {
+    const struct real_name *to =
+        g_hash_table_lookup(partners, from->placeholder);
+    if (!to || !g_str_equal(from->stem, to->stem))
+      return false;
+    if (g_str_has_suffix(from->text, old_suffix) &&
+        g_str_has_suffix(to->text, new_suffix))
+      g_hash_table_insert(remap->names, whole_name(remap, from),
+                          (void *)to->text);
+    else if (!g_str_equal(from->text, to->text))
       return false;
   }
-  return true;
+  return old->names.count == new->names.count;
 }
 
 static void touch(struct remap *remap, struct file_map *map,
                   const struct real_file *old) {
   if (!map->is_touched)
     list_push(remap->arena, remap->signs,
-              old->checksum.size ? hex_checksum(remap, old) : old->name);
+              old->checksum.size ? hex(remap, old->checksum) : old->name);
   map->is_touched = true;
 }
 
 static struct file_map *add_file(struct remap *remap,
                                  const struct real_file *old,
                                  const struct real_file *new) {
-  char *key = identity(remap, old);
+  char *key = identity(remap, old, old->checksum);
   struct file_map *map = g_hash_table_lookup(remap->files, key);
   if (map)
     return span_equal(map->checksum, new->checksum) ? map : NULL;
@@ -97,23 +108,49 @@ static bool agree(GHashTable *table, uint64_t key, uint32_t value) {
   return !known || GPOINTER_TO_UINT(known) == value;
 }
 
+// An old file, and the new one that has its place in the canonical bytes.
+struct file_pair {
+  const struct real_file *new;
+  struct file_map *map;
+};
+
+static bool pair_files(struct remap *remap, const struct real_values *old,
+                       const struct real_values *new, struct file_pair *pairs) {
+  g_autoptr(GHashTable) partners = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (file, new->files)
+    if (!g_hash_table_insert(partners, identity(remap, file, file->placeholder),
+                             file))
+      return false;
+  FOR_EACH (file, old->files) {
+    const char *key = identity(remap, file, file->placeholder);
+    pairs->new = g_hash_table_lookup(partners, key);
+    if (!g_hash_table_remove(partners, key) ||
+        !(pairs->map = add_file(remap, file, pairs->new)))
+      return false;
+    pairs++;
+  }
+  return g_hash_table_size(partners) == 0;
+}
+
 bool remap_add_lines(struct remap *remap, const struct real_values *old,
                      const struct real_values *new) {
-  if (old->files.count != new->files.count ||
-      old->lines.count != new->lines.count)
+  struct file_pair *pairs =
+      arena_alloc(remap->arena, old->files.count, sizeof *pairs);
+  if (old->lines.count != new->lines.count ||
+      !pair_files(remap, old, new, pairs))
     return false;
-  struct file_map **maps =
-      arena_alloc(remap->arena, old->files.count, sizeof *maps);
-  for (size_t i = 0; i < old->files.count; i++)
-    if (!(maps[i] = add_file(remap, &old->files.at[i], &new->files.at[i])))
+  g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
+  FOR_EACH (line, new->lines)
+    g_hash_table_insert(partners, GUINT_TO_POINTER(line->placeholder), line);
+  FOR_EACH (from, old->lines) {
+    const struct file_pair *pair = &pairs[from->file];
+    const struct real_line *to =
+        g_hash_table_lookup(partners, GUINT_TO_POINTER(from->placeholder));
+    if (!to || &new->files.at[to->file] != pair->new ||
+        !agree(pair->map->lines, from->line, to->line))
       return false;
-  for (size_t i = 0; i < old->lines.count; i++) {
-    const struct real_line *from = &old->lines.at[i];
-    uint32_t to = new->lines.at[i].line;
-    if (!agree(maps[from->file]->lines, from->line, to))
-      return false;
-    if (from->line != to)
-      touch(remap, maps[from->file], &old->files.at[from->file]);
+    if (from->line != to->line)
+      touch(remap, pair->map, &old->files.at[from->file]);
   }
   return true;
 }
@@ -139,22 +176,22 @@ static bool apply_to_files(struct remap *remap, struct real_values *values,
       g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
   for (size_t i = 0; i < values->files.count; i++) {
     struct real_file *file = &values->files.at[i];
-    struct file_map *map =
-        g_hash_table_lookup(remap->files, identity(remap, file));
+    struct file_map *map = g_hash_table_lookup(
+        remap->files, identity(remap, file, file->checksum));
     if (map && map->is_touched) {
       maps[i] = map;
       file->checksum = map->checksum;
     }
-    char *hex = hex_checksum(remap, file);
-    const struct real_file *owner = g_hash_table_lookup(owners, hex);
+    char *checksum = hex(remap, file->checksum);
+    const struct real_file *owner = g_hash_table_lookup(owners, checksum);
     bool is_new_placeholder = g_hash_table_add(
         placeholders,
         g_bytes_new_static(file->placeholder.data, file->placeholder.size));
-    if (!g_hash_table_add(identities, identity(remap, file)) ||
+    if (!g_hash_table_add(identities, identity(remap, file, file->checksum)) ||
         (owner ? !span_equal(owner->placeholder, file->placeholder)
                : !is_new_placeholder))
       return false;
-    g_hash_table_insert(owners, hex, file);
+    g_hash_table_insert(owners, checksum, file);
   }
   return true;
 }
@@ -176,12 +213,19 @@ static bool apply_to_lines(struct real_values *values,
   return true;
 }
 
+static bool has_old_suffix(const struct remap *remap, const char *text) {
+  const char *suffix = g_strrstr(text, ".llvm.");
+  return suffix && g_hash_table_contains(remap->old_suffixes, suffix);
+}
+
 bool remap_apply(struct remap *remap, struct real_values *values) {
   FOR_EACH (name, values->names) {
     const char *text =
         g_hash_table_lookup(remap->names, whole_name(remap, name));
     if (text)
       name->text = text;
+    else if (has_old_suffix(remap, name->text))
+      return false; // No slice says what has become of it.
   }
   struct file_map **maps =
       arena_alloc(remap->arena, values->files.count, sizeof *maps);

@@ -1,6 +1,9 @@
 // A map from old real values to new ones, learned from pairs of slices whose
 // canonical bytes are equal, and applied to the values of a whole unit.
 //
+// An old and a new value are a pair if they have the same placeholder, since
+// they then stand in the same places. The order of the lists means nothing.
+//
 // That gives what a fresh import would, provided that things which were equal
 // stay equal, and things which differed still do. So each call returns false
 // if one old value would have two new ones, or two would become one. A unit's
