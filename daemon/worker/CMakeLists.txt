@@ -15,10 +15,27 @@ ltod_sources(sources object)
 add_library(object STATIC ${sources})
 target_link_libraries(object PUBLIC proto)
 
-ltod_sources(sources . code memo profile unit bridge bridge/code bridge/link
-             bridge/memo bridge/profile bridge/unit)
-add_executable(ltod-worker ${sources})
-target_include_directories(ltod-worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# All of the worker but main.c, so that tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     *.c *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(object/|main\\.c$)")
+add_library(worker STATIC ${sources})
+target_include_directories(worker PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(worker PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_link_libraries(worker PUBLIC bitcode job object store llvm)
+# The worker is its own pass plugin.
+target_link_options(worker INTERFACE -no-pie
+                    LINKER:--undefined=llvmGetPassPluginInfo
+                    LINKER:--export-dynamic-symbol=llvmGetPassPluginInfo)
+
+# Only bridge/internals may touch LLVM's private members or intercept its calls.
+ltod_sources(internals bridge/internals bridge/memo)
+set_source_files_properties(bridge/link/link.cpp ${internals} PROPERTIES
+                            COMPILE_OPTIONS -fno-access-control)
+include(bridge/internals/intercepts.cmake)
+ltod_intercept(worker)
+
+add_executable(ltod-worker main.c)
 set_target_properties(ltod-worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${LTOD_PRIVATE}
                       POSITION_INDEPENDENT_CODE OFF)
@@ -28,25 +45,8 @@ if(NOT LTOD_SANITIZE)
   target_link_libraries(ltod-worker PRIVATE ${JEMALLOC})
   target_link_options(ltod-worker PRIVATE -static-libstdc++ -static-libgcc)
 endif()
-target_link_libraries(ltod-worker PRIVATE bitcode job object store llvm)
-
-# A file that defines __wrap_NAME, itself or with INTERCEPT, gets LLVM's calls of
-# NAME.
-foreach(source ${sources})
-  file(READ ${source} text)
-  string(REGEX REPLACE "\"\n +\"" "" text "${text}")
-  string(REGEX REPLACE "\nINTERCEPT[^\"]+\"" "__wrap_" text "${text}")
-  string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${text}")
-  list(TRANSFORM names REPLACE "^__wrap_" "LINKER:--wrap=")
-  target_link_options(ltod-worker PRIVATE ${names})
-endforeach()
-# lto::LTO has no public way to take summaries that are parsed already. The
-# function codec copies raw fields and reads analyses that LLVM keeps private.
-ltod_sources(codec bridge/memo)
-set_source_files_properties(bridge/link/link.cpp ${codec} PROPERTIES
-                            COMPILE_OPTIONS -fno-access-control)
+target_link_libraries(ltod-worker PRIVATE worker)
 # The relocations and the early binding are for BOLT. The build id is in every
 # key.
-target_link_options(ltod-worker PRIVATE -no-pie LINKER:--emit-relocs,-z,now
-                    LINKER:--build-id=sha1
-                    LINKER:--export-dynamic-symbol=llvmGetPassPluginInfo)
+target_link_options(ltod-worker PRIVATE LINKER:--emit-relocs,-z,now
+                    LINKER:--build-id=sha1)
