@@ -1,12 +1,9 @@
-# What the daemon, ltod-farm and a worker on a farm say to each other.
-add_library(parcel STATIC messages.c parcel.c)
-target_link_libraries(parcel PUBLIC job store)
+# What the daemon and ltod-farm say to each other.
+add_library(farm_messages STATIC messages.c)
+target_link_libraries(farm_messages PUBLIC job)
 
-# The daemon's side is part of the daemon.
-ltod_sources(sources offload)
-target_sources(daemon PRIVATE ${sources})
-target_link_libraries(daemon PUBLIC parcel)
-target_link_libraries(ltod-worker PRIVATE parcel)
+add_library(farm STATIC farm_client.c)
+target_link_libraries(farm PUBLIC farm_messages loop store)
 
 pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET GLOBAL grpc libprotobuf-c)
 find_program(PROTOC_C protoc-c REQUIRED)
@@ -20,6 +17,7 @@ target_include_directories(reapi SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(reapi PUBLIC proto PkgConfig::GRPC)
 
 # gRPC takes long to load, so it is in a program that only farm users start.
-add_executable(ltod-farm main.c errand.c inputs.c trails.c)
-target_link_libraries(ltod-farm parcel reapi)
+ltod_sources(sources helper)
+add_executable(ltod-farm ${sources})
+target_link_libraries(ltod-farm action farm_messages reapi)
 set_target_properties(ltod-farm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LTOD_PRIVATE})

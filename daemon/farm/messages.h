@@ -29,7 +29,7 @@ enum farm_verb {
 };
 
 struct farm_request {
-  uint64_t ticket;
+  uint64_t id;
   enum farm_verb verb;
   struct span job;
   uint64_t expected_ms;
@@ -53,7 +53,7 @@ enum farm_answer {
 };
 
 struct farm_reply {
-  uint64_t ticket;
+  uint64_t id;
   enum farm_answer answer;
   const char *reason;
   struct job_result result;
@@ -61,16 +61,6 @@ struct farm_reply {
   uint64_t sent_bytes;
   uint64_t received_bytes;
   bool has_trail; // The store has the one that was sought.
-};
-
-// What a farm has done for a link, or for many.
-struct farm_counts {
-  uint64_t executed;
-  uint64_t cache_hits;
-  uint64_t races_won; // By local cores.
-  uint64_t failures;
-  uint64_t sent_bytes;
-  uint64_t received_bytes;
 };
 
 extern const struct schema farm_settings_schema, farm_request_schema,

@@ -2,8 +2,18 @@
 // daemon and can be read without one.
 #pragma once
 
-#include "daemon/farm/messages.h"
+#include "daemon/job/job.h"
 #include "proto/base/place.h"
+
+// What a farm has done for a link, or for many.
+struct farm_counts {
+  uint64_t executed;
+  uint64_t cache_hits;
+  uint64_t races_won; // By local cores.
+  uint64_t failures;
+  uint64_t sent_bytes;
+  uint64_t received_bytes;
+};
 
 // What one link has done, or many. docs/commands.md describes each.
 struct counters {

@@ -48,7 +48,7 @@ static void dispatch(struct errand *errand) {
     return;
   }
   if (!link->offload)
-    link->offload = offload_open(&link->services->agents, &link->settings,
+    link->offload = offload_open(&link->services->farms, &link->settings,
                                  &link->group, &link->farm, on_farm_trouble);
   offload_submit(link->offload, job, errand->cost, on_job_done, errand);
 }

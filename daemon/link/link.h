@@ -13,10 +13,10 @@
 //   chronicle.c  writes the counters and the history
 #pragma once
 
-#include "daemon/farm/offload/offload.h"
 #include "daemon/history/ledger.h"
 #include "daemon/link/receipt.h"
 #include "daemon/loop/serial.h"
+#include "daemon/offload/offload.h"
 #include "daemon/sched/sched.h"
 #include "daemon/store/keeper.h"
 #include "proto/base/settings.h"
@@ -29,7 +29,7 @@ struct services {
   struct costs *costs;
   struct worker_program program;
   struct sched sched;
-  struct agents agents;
+  struct farm_clients farms;
   struct settings link_defaults;
   GQueue links;  // Those that have not finished.
   GQueue writes; // To the history, for serial_push.

@@ -17,7 +17,7 @@ static void close_if_done(struct server *server) {
   if (server->closed || server->listen_fd >= 0 || server->conns.length)
     return;
   server->closed = true;
-  agents_close(&server->services.agents);
+  farm_clients_close(&server->services.farms);
   sched_close(&server->services.sched);
   uv_close((uv_handle_t *)&server->tick, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
@@ -146,8 +146,8 @@ int server_init(struct server *server, uv_loop_t *loop,
   services->history_limit_bytes = settings->of[SETTING_HISTORY_SIZE].number;
   services->costs = costs_load(&services->store);
   sched_init(&services->sched, loop, &services->program, budget_of(settings));
-  services->agents =
-      (struct agents){loop, &services->program, &services->store};
+  services->farms =
+      (struct farm_clients){loop, services->program.fd, &services->store};
   uv_timer_init(loop, &server->tick);
   server->tick.data = server;
   uv_timer_start(&server->tick, on_tick, TICK_MS, TICK_MS);

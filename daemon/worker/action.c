@@ -1,6 +1,6 @@
 #include "daemon/worker/action.h"
 
-#include "daemon/farm/parcel.h"
+#include "daemon/action/action_output.h"
 #include "proto/base/io.h"
 
 #include <fcntl.h>
@@ -26,22 +26,23 @@ int action_enter(struct error *err) {
   return 0;
 }
 
-static int write_parcel(struct run *run, struct error *err) {
+static int write_output(struct run *run, struct error *err) {
   if (run->result.outcome == OUTCOME_UNAVAILABLE)
     return error_set(err, "%s", run->result.reason);
   if (run->result.want.blobs.count)
     return error_set(err, "an input is missing or damaged");
-  g_autoptr(GBytes) parcel = parcel_pack(run->store, run->job, &run->result);
-  auto_fd fd = openat(WORKER_STORE_FD, ACTION_PARCEL,
+  g_autoptr(GBytes) output =
+      action_output_pack(run->store, run->job, &run->result);
+  auto_fd fd = openat(WORKER_STORE_FD, ACTION_OUTPUT,
                       O_WRONLY | O_CREAT | O_TRUNC, 0644);
-  if (!parcel || fd < 0 || io_write_all(fd, span_of_bytes(parcel)) < 0)
+  if (!output || fd < 0 || io_write_all(fd, span_of_bytes(output)) < 0)
     return error_errno(err, "cannot write the result");
   return 0;
 }
 
 void action_leave(struct run *run) {
   struct error err;
-  if (write_parcel(run, &err) == 0)
+  if (write_output(run, &err) == 0)
     _exit(EXIT_SUCCESS);
   dprintf(FARM_STDERR_FD, "%s\n", err.text);
   _exit(EXIT_FAILURE);

@@ -1,5 +1,6 @@
-// A worker on a farm, which has no daemon. daemon/farm/parcel.h describes its
-// directory. It takes the same path as a local one, with every lookup missing.
+// A worker on a farm, which has no daemon. daemon/action/action_output.h
+// describes its directory. It takes the same path as a local one, with every
+// lookup missing.
 #pragma once
 
 #include "daemon/worker/run.h"

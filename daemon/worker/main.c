@@ -1,5 +1,5 @@
 // ltod-worker: runs the jobs that its daemon sends, one at a time.
-#include "daemon/farm/parcel.h"
+#include "daemon/action/action_output.h"
 #include "daemon/remote/confine.h"
 #include "daemon/worker/action.h"
 #include "daemon/worker/files.h"

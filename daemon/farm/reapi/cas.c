@@ -41,12 +41,12 @@ Reapi__Digest *content_digest(const struct content *content,
   return digest;
 }
 
-int content_parse(struct trip *trip, const Reapi__Digest *digest,
+int content_parse(struct rpc_context *rpc, const Reapi__Digest *digest,
                   struct content *out) {
   *out = (struct content){.size = digest ? (uint64_t)digest->size_bytes : 0};
   if (!digest || out->size > LIMIT_BLOB_BYTES ||
       !digest_parse(digest->hash, &out->hash))
-    return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "it sent a malformed digest");
+    return rpc_fail(rpc, GRPC_STATUS_DATA_LOSS, "it sent a malformed digest");
   return 0;
 }
 
@@ -72,42 +72,42 @@ struct cas *cas_new(const char *instance, int64_t batch_limit_bytes) {
   return cas;
 }
 
-typedef int transfer_fn(struct trip *trip, char *resource, void *context);
+typedef int transfer_fn(struct rpc_context *rpc, char *resource, void *context);
 
 // Makes a ByteStream call. The API leaves an empty instance name out of the
 // resource's name, slash and all, but justbuild refuses that form.
-static int transfer(struct cas *cas, struct trip *trip, const char *folder,
-                    const struct content *content, transfer_fn *call,
-                    void *context) {
+static int transfer(struct cas *cas, struct rpc_context *rpc,
+                    const char *folder, const struct content *content,
+                    transfer_fn *call, void *context) {
   struct digest_text hex = digest_hex(&content->hash);
-  char *resource = arena_printf(trip->arena, "%s/%sblobs/%s/%" PRIu64,
+  char *resource = arena_printf(rpc->arena, "%s/%sblobs/%s/%" PRIu64,
                                 cas->instance, folder, hex.text, content->size);
   if (!cas->needs_slash) {
-    int rc = call(trip, resource + 1, context);
-    if (rc == 0 || trip->status != GRPC_STATUS_INVALID_ARGUMENT)
+    int rc = call(rpc, resource + 1, context);
+    if (rc == 0 || rpc->status != GRPC_STATUS_INVALID_ARGUMENT)
       return rc;
   }
-  if (call(trip, resource, context) < 0)
+  if (call(rpc, resource, context) < 0)
     return -1;
   cas->needs_slash = true;
   return 0;
 }
 
 // Adds to `missing` those of `count` contents that the farm lacks.
-static int find_missing(const struct cas *cas, struct trip *trip,
+static int find_missing(const struct cas *cas, struct rpc_context *rpc,
                         const struct content *contents, size_t count,
                         GHashTable *missing) {
   Reapi__DigestList request = REAPI__DIGEST_LIST__INIT;
   request.instance_name = cas->instance;
   request.n_digests = count;
-  request.digests = arena_alloc(trip->arena, count, sizeof(void *));
+  request.digests = arena_alloc(rpc->arena, count, sizeof(void *));
   for (size_t i = 0; i < count; i++)
-    request.digests[i] = content_digest(&contents[i], trip->arena);
-  Reapi__DigestList *response = trip_call(
-      trip, CAS "FindMissingBlobs", &request, &reapi__digest_list__descriptor);
+    request.digests[i] = content_digest(&contents[i], rpc->arena);
+  Reapi__DigestList *response = rpc_call(rpc, CAS "FindMissingBlobs", &request,
+                                         &reapi__digest_list__descriptor);
   for (size_t i = 0; response && i < response->n_digests; i++) {
     struct content content;
-    if (content_parse(trip, response->digests[i], &content) < 0)
+    if (content_parse(rpc, response->digests[i], &content) < 0)
       return -1;
     digest_set_add(missing, &content.hash);
   }
@@ -115,35 +115,37 @@ static int find_missing(const struct cas *cas, struct trip *trip,
 }
 
 // The bytes last as long as `arena`.
-static int load(struct trip *trip, const struct content *content,
+static int load(struct rpc_context *rpc, const struct content *content,
                 struct arena *arena, struct span *data) {
   *data = span_of(content->data, content->size);
   if (content->data || !content->size)
     return 0;
   if (!content->path)
-    return trip_fail(trip, GRPC_STATUS_NOT_FOUND, "it lost an action's output");
+    return rpc_fail(rpc, GRPC_STATUS_NOT_FOUND, "it lost an action's output");
   struct error err;
   GBytes *bytes = io_read_file(content->path, &err);
   if (!bytes)
-    return trip_fail(trip, GRPC_STATUS_NOT_FOUND, "%s", err.text);
+    return rpc_fail(rpc, GRPC_STATUS_NOT_FOUND, "%s", err.text);
   *data = arena_take(arena, bytes);
   if (data->size != content->size)
-    return trip_fail(trip, GRPC_STATUS_NOT_FOUND, "%s changed", content->path);
+    return rpc_fail(rpc, GRPC_STATUS_NOT_FOUND, "%s changed", content->path);
   return 0;
 }
 
-static int on_committed(struct trip *trip, struct span response, void *size) {
+static int on_committed(struct rpc_context *rpc, struct span response,
+                        void *size) {
   Reapi__WriteResponse *written =
-      trip_unpack(trip, &reapi__write_response__descriptor, response);
+      rpc_unpack(rpc, &reapi__write_response__descriptor, response);
   if (written && (uint64_t)written->committed_size != *(size_t *)size)
-    return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "it kept part of an upload");
+    return rpc_fail(rpc, GRPC_STATUS_DATA_LOSS, "it kept part of an upload");
   return written ? 0 : -1;
 }
 
-static int write_chunks(struct trip *trip, char *resource, void *context) {
+static int write_chunks(struct rpc_context *rpc, char *resource,
+                        void *context) {
   g_autoptr(arena_t) arena = arena_new();
   struct span data;
-  if (load(trip, context, arena, &data) < 0)
+  if (load(rpc, context, arena, &data) < 0)
     return -1;
   LIST(void *) chunks = {0};
   for (size_t offset = 0; offset < data.size; offset += MESSAGE_BYTES) {
@@ -156,15 +158,15 @@ static int write_chunks(struct trip *trip, char *resource, void *context) {
     chunk->finish_write = offset + chunk->data.len == data.size;
     list_push(arena, chunks, chunk);
   }
-  return trip_stream(trip, BYTE_STREAM "Write", chunks.at, chunks.count,
-                     on_committed, &data.size);
+  return rpc_stream(rpc, BYTE_STREAM "Write", chunks.at, chunks.count,
+                    on_committed, &data.size);
 }
 
-static int send_stream(struct cas *cas, struct trip *trip,
+static int send_stream(struct cas *cas, struct rpc_context *rpc,
                        struct content *content) {
   g_autofree char *uuid = g_uuid_string_random();
   g_autofree char *folder = g_strdup_printf("uploads/%s/", uuid);
-  return transfer(cas, trip, folder, content, write_chunks, content);
+  return transfer(cas, rpc, folder, content, write_chunks, content);
 }
 
 // Small blobs that will travel in one message.
@@ -173,13 +175,13 @@ struct batch {
   uint64_t bytes;
 };
 
-static int send_batch(const struct cas *cas, struct trip *trip,
+static int send_batch(const struct cas *cas, struct rpc_context *rpc,
                       struct batch *batch) {
   g_autoptr(arena_t) arena = arena_new();
   LIST(Reapi__BlobUpdate *) updates = {0};
   FOR_EACH (content, batch->contents.items) {
     struct span data;
-    if (load(trip, content, arena, &data) < 0)
+    if (load(rpc, content, arena, &data) < 0)
       return -1;
     Reapi__BlobUpdate *update = arena_alloc(arena, 1, sizeof *update);
     reapi__blob_update__init(update);
@@ -196,22 +198,22 @@ static int send_batch(const struct cas *cas, struct trip *trip,
   request.requests = updates.at;
   request.n_requests = updates.count;
   Reapi__BatchUpdateBlobsResponse *response =
-      trip_call(trip, CAS "BatchUpdateBlobs", &request,
-                &reapi__batch_update_blobs_response__descriptor);
+      rpc_call(rpc, CAS "BatchUpdateBlobs", &request,
+               &reapi__batch_update_blobs_response__descriptor);
   for (size_t i = 0; response && i < response->n_responses; i++) {
     const Reapi__Status *status = response->responses[i]->status;
     if (status && status->code)
-      return trip_fail(trip, (grpc_status_code)status->code,
-                       "it refused a blob: %s", status->message);
+      return rpc_fail(rpc, (grpc_status_code)status->code,
+                      "it refused a blob: %s", status->message);
   }
   return response ? 0 : -1;
 }
 
-static int send_missing(struct cas *cas, struct trip *trip,
+static int send_missing(struct cas *cas, struct rpc_context *rpc,
                         const struct contents *contents) {
   g_autoptr(GHashTable) missing = digest_set_new();
   for (size_t i = 0; i < contents->items.count; i += DIGESTS_PER_QUESTION)
-    if (find_missing(cas, trip, contents->items.at + i,
+    if (find_missing(cas, rpc, contents->items.at + i,
                      MIN(contents->items.count - i, DIGESTS_PER_QUESTION),
                      missing) < 0)
       return -1;
@@ -221,17 +223,17 @@ static int send_missing(struct cas *cas, struct trip *trip,
       continue;
     uint64_t bytes = content->size + DIGEST_OVERHEAD_BYTES;
     if (content->size && bytes > cas->batch_bytes) {
-      if (send_stream(cas, trip, content) < 0)
+      if (send_stream(cas, rpc, content) < 0)
         return -1;
       continue;
     }
     if (batch.bytes + bytes > cas->batch_bytes &&
-        send_batch(cas, trip, &batch) < 0)
+        send_batch(cas, rpc, &batch) < 0)
       return -1;
-    list_push(trip->arena, batch.contents.items, *content);
+    list_push(rpc->arena, batch.contents.items, *content);
     batch.bytes += bytes;
   }
-  return send_batch(cas, trip, &batch);
+  return send_batch(cas, rpc, &batch);
 }
 
 // Claims the contents that nobody has seen to. While there are none of those
@@ -272,20 +274,20 @@ static void settle(struct cas *cas, const struct contents *mine, bool sent) {
   g_mutex_unlock(&cas->lock);
 }
 
-int cas_upload(struct cas *cas, struct trip *trip,
+int cas_upload(struct cas *cas, struct rpc_context *rpc,
                const struct contents *contents) {
   for (;;) {
-    struct contents mine = claim(cas, trip->arena, contents);
+    struct contents mine = claim(cas, rpc->arena, contents);
     if (!mine.items.count)
       return 0;
-    int rc = send_missing(cas, trip, &mine);
+    int rc = send_missing(cas, rpc, &mine);
     settle(cas, &mine, rc == 0);
     if (rc < 0)
       return -1;
   }
 }
 
-void cas_doubt(struct cas *cas, const struct contents *contents) {
+void cas_forget(struct cas *cas, const struct contents *contents) {
   g_mutex_lock(&cas->lock);
   FOR_EACH (content, contents->items)
     g_hash_table_remove(cas->present, &content->hash);
@@ -297,7 +299,8 @@ struct download {
   uint64_t size;
 };
 
-static int on_chunk(struct trip *trip, struct span response, void *context) {
+static int on_chunk(struct rpc_context *rpc, struct span response,
+                    void *context) {
   struct download *download = context;
   Reapi__ReadResponse *chunk =
       reapi__read_response__unpack(NULL, response.size, response.data);
@@ -306,27 +309,28 @@ static int on_chunk(struct trip *trip, struct span response, void *context) {
     span_append(download->bytes, span_of(chunk->data.data, chunk->data.len));
   reapi__read_response__free_unpacked(chunk, NULL);
   return fits ? 0
-              : trip_fail(trip, GRPC_STATUS_DATA_LOSS,
-                          "it sent a blob that does not match its digest");
+              : rpc_fail(rpc, GRPC_STATUS_DATA_LOSS,
+                         "it sent a blob that does not match its digest");
 }
 
-static int read_chunks(struct trip *trip, char *resource, void *download) {
+static int read_chunks(struct rpc_context *rpc, char *resource,
+                       void *download) {
   Reapi__ReadRequest request = REAPI__READ_REQUEST__INIT;
   request.resource_name = resource;
-  return trip_stream(trip, BYTE_STREAM "Read", (void *[]){&request}, 1,
-                     on_chunk, download);
+  return rpc_stream(rpc, BYTE_STREAM "Read", (void *[]){&request}, 1, on_chunk,
+                    download);
 }
 
-GBytes *cas_download(struct cas *cas, struct trip *trip,
+GBytes *cas_download(struct cas *cas, struct rpc_context *rpc,
                      const struct content *content) {
   g_autoptr(GByteArray) bytes = g_byte_array_new();
-  if (transfer(cas, trip, "", content, read_chunks,
+  if (transfer(cas, rpc, "", content, read_chunks,
                &(struct download){bytes, content->size}) < 0)
     return NULL;
   struct digest actual = digest_of(span_of_array(bytes));
   if (digest_equal(&actual, &content->hash))
     return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
-  trip_fail(trip, GRPC_STATUS_DATA_LOSS,
-            "it sent a blob that does not match its digest");
+  rpc_fail(rpc, GRPC_STATUS_DATA_LOSS,
+           "it sent a blob that does not match its digest");
   return NULL;
 }

@@ -26,7 +26,7 @@ struct content content_of(struct span data);
 Reapi__Digest *content_digest(const struct content *content,
                               struct arena *arena);
 // Fails if the farm has sent a digest that is malformed or over the limit.
-int content_parse(struct trip *trip, const Reapi__Digest *digest,
+int content_parse(struct rpc_context *rpc, const Reapi__Digest *digest,
                   struct content *out);
 
 struct cas;
@@ -37,12 +37,12 @@ struct cas *cas_new(const char *instance, int64_t batch_limit_bytes);
 
 // Sends those of `contents` that the farm lacks. Each is asked about and sent
 // once, however many threads need it at the same time.
-int cas_upload(struct cas *cas, struct trip *trip,
+int cas_upload(struct cas *cas, struct rpc_context *rpc,
                const struct contents *contents);
 
 // Stops assuming that the farm has `contents`, as it may have evicted them.
-void cas_doubt(struct cas *cas, const struct contents *contents);
+void cas_forget(struct cas *cas, const struct contents *contents);
 
 // Returns the bytes once they are checked against the digest, or NULL.
-GBytes *cas_download(struct cas *cas, struct trip *trip,
+GBytes *cas_download(struct cas *cas, struct rpc_context *rpc,
                      const struct content *content);

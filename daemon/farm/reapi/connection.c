@@ -1,6 +1,6 @@
 #include "daemon/farm/reapi/connection.h"
 
-#include "daemon/farm/reapi/pairs.h"
+#include "daemon/farm/reapi/key_values.h"
 #include "proto/base/io.h"
 
 #include <grpc/grpc_security.h>
@@ -9,8 +9,8 @@ enum { RESPONSE_LIMIT_BYTES = 16 << 20 };
 
 static int read_headers(struct connection *connection,
                         const struct settings *settings, struct error *err) {
-  struct pairs pairs;
-  if (pairs_parse(settings, SETTING_REMOTE_HEADERS, &pairs, err) < 0)
+  struct key_values pairs;
+  if (key_values_parse(settings, SETTING_REMOTE_HEADERS, &pairs, err) < 0)
     return -1;
   FOR_EACH (pair, pairs.items) {
     g_autofree char *lower = g_ascii_strdown(pair->name, -1);

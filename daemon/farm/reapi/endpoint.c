@@ -1,6 +1,6 @@
 #include "daemon/farm/reapi/endpoint.h"
 
-#include "daemon/farm/reapi/pairs.h"
+#include "daemon/farm/reapi/key_values.h"
 
 enum {
   DIGEST_FUNCTION_SHA256 = 1,
@@ -16,8 +16,8 @@ int endpoint_init(struct endpoint *endpoint, const struct settings *settings,
       (struct endpoint){(char *)settings->of[SETTING_REMOTE_INSTANCE].text,
                         REAPI__PLATFORM__INIT};
   g_mutex_init(&endpoint->lock);
-  struct pairs pairs;
-  if (pairs_parse(settings, SETTING_REMOTE_PLATFORM, &pairs, err) < 0)
+  struct key_values pairs;
+  if (key_values_parse(settings, SETTING_REMOTE_PLATFORM, &pairs, err) < 0)
     return -1;
   LIST(Reapi__Property *) properties = {0};
   FOR_EACH (pair, pairs.items) {
@@ -40,17 +40,18 @@ static bool knows_sha256(const Reapi__CacheCapabilities *cache) {
   return false;
 }
 
-static int ask_capabilities(struct endpoint *endpoint, struct trip *trip) {
+static int ask_capabilities(struct endpoint *endpoint,
+                            struct rpc_context *rpc) {
   Reapi__GetCapabilitiesRequest request = REAPI__GET_CAPABILITIES_REQUEST__INIT;
   request.instance_name = endpoint->instance;
   Reapi__ServerCapabilities *offer =
-      trip_call(trip, REAPI_SERVICE "Capabilities/GetCapabilities", &request,
-                &reapi__server_capabilities__descriptor);
+      rpc_call(rpc, REAPI_SERVICE "Capabilities/GetCapabilities", &request,
+               &reapi__server_capabilities__descriptor);
   if (!offer)
     return -1;
   if (!knows_sha256(offer->cache))
-    return trip_fail(trip, GRPC_STATUS_UNIMPLEMENTED,
-                     "it does not name blobs by SHA-256");
+    return rpc_fail(rpc, GRPC_STATUS_UNIMPLEMENTED,
+                    "it does not name blobs by SHA-256");
   endpoint->minor_version =
       offer->high_api_version ? offer->high_api_version->minor : 0;
   endpoint->executes = offer->execution && offer->execution->exec_enabled;
@@ -61,9 +62,10 @@ static int ask_capabilities(struct endpoint *endpoint, struct trip *trip) {
   return 0;
 }
 
-int endpoint_meet(struct endpoint *endpoint, struct trip *trip) {
+int endpoint_get_capabilities(struct endpoint *endpoint,
+                              struct rpc_context *rpc) {
   g_mutex_lock(&endpoint->lock);
-  int rc = endpoint->cas ? 0 : ask_capabilities(endpoint, trip);
+  int rc = endpoint->cas ? 0 : ask_capabilities(endpoint, rpc);
   g_mutex_unlock(&endpoint->lock);
   return rc;
 }
@@ -94,35 +96,35 @@ struct action action_make(const struct endpoint *endpoint, struct arena *arena,
   return (struct action){id, inputs->contents};
 }
 
-int endpoint_look_up(const struct endpoint *endpoint, struct trip *trip,
+int endpoint_look_up(const struct endpoint *endpoint, struct rpc_context *rpc,
                      const struct action *action,
                      Reapi__ActionResult **result) {
   Reapi__GetActionResultRequest request =
       REAPI__GET_ACTION_RESULT_REQUEST__INIT;
   request.instance_name = endpoint->instance;
-  request.action_digest = content_digest(&action->id, trip->arena);
-  *result = trip_call(trip, REAPI_SERVICE "ActionCache/GetActionResult",
-                      &request, &reapi__action_result__descriptor);
+  request.action_digest = content_digest(&action->id, rpc->arena);
+  *result = rpc_call(rpc, REAPI_SERVICE "ActionCache/GetActionResult", &request,
+                     &reapi__action_result__descriptor);
   if (!*result)
-    return trip->status == GRPC_STATUS_NOT_FOUND ? 0 : -1;
+    return rpc->status == GRPC_STATUS_NOT_FOUND ? 0 : -1;
   if ((*result)->exit_code)
     *result = NULL;
   return 0;
 }
 
-static void *unpack_any(struct trip *trip,
+static void *unpack_any(struct rpc_context *rpc,
                         const ProtobufCMessageDescriptor *type,
                         const Reapi__Any *any) {
-  return trip_unpack(trip, type,
-                     any ? span_of(any->value.data, any->value.len)
-                         : span_of_text(""));
+  return rpc_unpack(rpc, type,
+                    any ? span_of(any->value.data, any->value.len)
+                        : span_of_text(""));
 }
 
 // A server with no queue, such as justbuild, may name no stage.
-static bool is_running(struct trip *trip, const Reapi__Operation *operation) {
-  const Reapi__ExecuteOperationMetadata *metadata =
-      unpack_any(trip, &reapi__execute_operation_metadata__descriptor,
-                 operation->metadata);
+static bool is_running(struct rpc_context *rpc,
+                       const Reapi__Operation *operation) {
+  const Reapi__ExecuteOperationMetadata *metadata = unpack_any(
+      rpc, &reapi__execute_operation_metadata__descriptor, operation->metadata);
   return !operation->done &&
          (!metadata || (metadata->stage != STAGE_CACHE_CHECK &&
                         metadata->stage != STAGE_QUEUED));
@@ -134,15 +136,15 @@ struct following {
   bool has_started;
 };
 
-static int on_operation(struct trip *trip, struct span response,
+static int on_operation(struct rpc_context *rpc, struct span response,
                         void *context) {
   struct following *following = context;
   Reapi__Operation *operation =
-      trip_unpack(trip, &reapi__operation__descriptor, response);
+      rpc_unpack(rpc, &reapi__operation__descriptor, response);
   if (!operation)
     return -1;
   following->latest = operation;
-  if (!following->has_started && is_running(trip, operation)) {
+  if (!following->has_started && is_running(rpc, operation)) {
     following->has_started = true;
     following->execution->on_start(following->execution->context);
   }
@@ -150,75 +152,77 @@ static int on_operation(struct trip *trip, struct span response,
 }
 
 // Follows an operation to its end, across streams that break or end early.
-static Reapi__Operation *run(struct trip *trip, Reapi__ExecuteRequest *request,
+static Reapi__Operation *run(struct rpc_context *rpc,
+                             Reapi__ExecuteRequest *request,
                              const struct execution *execution) {
   struct following following = {execution};
-  int rc = trip_stream(trip, REAPI_SERVICE "Execution/Execute",
-                       (void *[]){request}, 1, on_operation, &following);
+  int rc = rpc_stream(rpc, REAPI_SERVICE "Execution/Execute",
+                      (void *[]){request}, 1, on_operation, &following);
   for (int resumed = 0; following.latest; resumed++) {
     if (following.latest->done)
       return following.latest;
     if (resumed == RESUME_LIMIT ||
-        (rc < 0 && trip->status != GRPC_STATUS_UNAVAILABLE))
+        (rc < 0 && rpc->status != GRPC_STATUS_UNAVAILABLE))
       break;
     Reapi__WaitExecutionRequest wait = REAPI__WAIT_EXECUTION_REQUEST__INIT;
     wait.name = following.latest->name;
-    rc = trip_stream(trip, REAPI_SERVICE "Execution/WaitExecution",
-                     (void *[]){&wait}, 1, on_operation, &following);
+    rc = rpc_stream(rpc, REAPI_SERVICE "Execution/WaitExecution",
+                    (void *[]){&wait}, 1, on_operation, &following);
   }
   if (rc == 0)
-    trip_fail(trip, GRPC_STATUS_ABORTED, "it left an action unfinished");
+    rpc_fail(rpc, GRPC_STATUS_ABORTED, "it left an action unfinished");
   return NULL;
 }
 
-static int fail_with_stderr(const struct endpoint *endpoint, struct trip *trip,
+static int fail_with_stderr(const struct endpoint *endpoint,
+                            struct rpc_context *rpc,
                             const Reapi__ActionResult *result) {
   struct span text = span_of(result->stderr_raw.data, result->stderr_raw.len);
   struct content content;
   g_autoptr(GBytes) stored = NULL;
-  if (content_parse(trip, result->stderr_digest, &content) == 0 &&
+  if (content_parse(rpc, result->stderr_digest, &content) == 0 &&
       content.size && content.size <= STDERR_LIMIT_BYTES)
-    stored = cas_download(endpoint->cas, trip, &content);
+    stored = cas_download(endpoint->cas, rpc, &content);
   if (stored)
     text = span_of_bytes(stored);
-  return trip_fail(trip, GRPC_STATUS_ABORTED, "an action exited with %d%s%s",
-                   result->exit_code, text.size ? ": " : "",
-                   arena_text(trip->arena, text));
+  return rpc_fail(rpc, GRPC_STATUS_ABORTED, "an action exited with %d%s%s",
+                  result->exit_code, text.size ? ": " : "",
+                  arena_text(rpc->arena, text));
 }
 
-static int check_status(struct trip *trip, const Reapi__Status *status) {
+static int check_status(struct rpc_context *rpc, const Reapi__Status *status) {
   if (!status || !status->code)
     return 0;
-  return trip_fail(trip, (grpc_status_code)status->code,
-                   "an action failed with status %d: %s", status->code,
-                   status->message);
+  return rpc_fail(rpc, (grpc_status_code)status->code,
+                  "an action failed with status %d: %s", status->code,
+                  status->message);
 }
 
-int endpoint_execute(const struct endpoint *endpoint, struct trip *trip,
+int endpoint_execute(const struct endpoint *endpoint, struct rpc_context *rpc,
                      const struct action *action, struct execution *execution) {
   Reapi__ExecuteRequest request = REAPI__EXECUTE_REQUEST__INIT;
   request.instance_name = endpoint->instance;
-  request.skip_cache_lookup = execution->afresh;
-  request.action_digest = content_digest(&action->id, trip->arena);
-  if (cas_upload(endpoint->cas, trip, &action->contents) < 0)
+  request.skip_cache_lookup = execution->skip_cache;
+  request.action_digest = content_digest(&action->id, rpc->arena);
+  if (cas_upload(endpoint->cas, rpc, &action->contents) < 0)
     return -1;
-  Reapi__Operation *operation = run(trip, &request, execution);
-  if (!operation || check_status(trip, operation->error) < 0)
+  Reapi__Operation *operation = run(rpc, &request, execution);
+  if (!operation || check_status(rpc, operation->error) < 0)
     return -1;
   Reapi__ExecuteResponse *response = unpack_any(
-      trip, &reapi__execute_response__descriptor, operation->response);
-  if (!response || check_status(trip, response->status) < 0)
+      rpc, &reapi__execute_response__descriptor, operation->response);
+  if (!response || check_status(rpc, response->status) < 0)
     return -1;
   if (!response->result)
-    return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "an action has no result");
+    return rpc_fail(rpc, GRPC_STATUS_DATA_LOSS, "an action has no result");
   if (response->result->exit_code)
-    return fail_with_stderr(endpoint, trip, response->result);
+    return fail_with_stderr(endpoint, rpc, response->result);
   execution->result = response->result;
   execution->cached = response->cached_result;
   return 0;
 }
 
-static int update(const struct endpoint *endpoint, struct trip *trip,
+static int update(const struct endpoint *endpoint, struct rpc_context *rpc,
                   const struct action *action, const char *name,
                   const struct content *output) {
   // Of the action's contents the API asks only for the last two, its command
@@ -227,36 +231,37 @@ static int update(const struct endpoint *endpoint, struct trip *trip,
       action->contents.items.at + action->contents.items.count;
   struct content needed[] = {*output, end[-2], end[-1]};
   struct contents contents = {{needed, G_N_ELEMENTS(needed)}};
-  cas_doubt(endpoint->cas, &contents);
-  if (cas_upload(endpoint->cas, trip, &contents) < 0)
+  cas_forget(endpoint->cas, &contents);
+  if (cas_upload(endpoint->cas, rpc, &contents) < 0)
     return -1;
   Reapi__ActionResult result = REAPI__ACTION_RESULT__INIT;
-  result.output_files = (Reapi__Node *[]){node_new(trip->arena, name, needed)};
+  result.output_files = (Reapi__Node *[]){node_new(rpc->arena, name, needed)};
   result.n_output_files = 1;
   Reapi__UpdateActionResultRequest request =
       REAPI__UPDATE_ACTION_RESULT_REQUEST__INIT;
   request.instance_name = endpoint->instance;
-  request.action_digest = content_digest(&action->id, trip->arena);
+  request.action_digest = content_digest(&action->id, rpc->arena);
   request.action_result = &result;
-  return trip_call(trip, REAPI_SERVICE "ActionCache/UpdateActionResult",
-                   &request, &reapi__action_result__descriptor)
+  return rpc_call(rpc, REAPI_SERVICE "ActionCache/UpdateActionResult", &request,
+                  &reapi__action_result__descriptor)
              ? 0
              : -1;
 }
 
-int endpoint_publish(struct endpoint *endpoint, struct trip *trip,
+int endpoint_publish(struct endpoint *endpoint, struct rpc_context *rpc,
                      const struct action *action, const char *name,
                      const struct content *output) {
-  int rc = update(endpoint, trip, action, name, output);
-  if (rc < 0 && trip_was_refused(trip))
+  int rc = update(endpoint, rpc, action, name, output);
+  if (rc < 0 && rpc_was_refused(rpc))
     endpoint->takes_results = false;
   return rc;
 }
 
-int result_find_output(struct trip *trip, const Reapi__ActionResult *result,
-                       const char *name, struct content *out) {
+int result_find_output(struct rpc_context *rpc,
+                       const Reapi__ActionResult *result, const char *name,
+                       struct content *out) {
   for (size_t i = 0; i < result->n_output_files; i++)
     if (strcmp(result->output_files[i]->name, name) == 0)
-      return content_parse(trip, result->output_files[i]->digest, out);
-  return trip_fail(trip, GRPC_STATUS_DATA_LOSS, "an action wrote no %s", name);
+      return content_parse(rpc, result->output_files[i]->digest, out);
+  return rpc_fail(rpc, GRPC_STATUS_DATA_LOSS, "an action wrote no %s", name);
 }

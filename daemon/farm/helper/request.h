@@ -2,13 +2,13 @@
 // action's output into store entries.
 #pragma once
 
-#include "daemon/farm/farm.h"
+#include "daemon/farm/helper/farm.h"
 #include "daemon/farm/messages.h"
 
 // Any thread may call it. The reply is borrowed.
-typedef void errand_reply_fn(const struct farm_reply *reply);
+typedef void reply_fn(const struct farm_reply *reply);
 
 // Blocks until it has given the final reply, and has done what the link need
 // not wait for.
-void errand_run(struct farm *farm, struct trip *trip,
-                const struct farm_request *request, errand_reply_fn *send);
+void request_serve(struct farm *farm, struct rpc_context *rpc,
+                   const struct farm_request *message, reply_fn *send);

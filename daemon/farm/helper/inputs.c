@@ -1,6 +1,6 @@
-#include "daemon/farm/inputs.h"
+#include "daemon/farm/helper/inputs.h"
 
-#include "daemon/farm/parcel.h"
+#include "daemon/action/action_output.h"
 #include "proto/base/io.h"
 
 #include <link.h>
@@ -73,7 +73,7 @@ int tool_init(struct tool *tool, const char *worker, struct arena *arena,
                               TOOL_FOLDER "/" TOOL_WORKER,
                               ACTION_FLAG,
                               NULL};
-  *tool = (struct tool){.command = {arguments, ACTION_PARCEL}};
+  *tool = (struct tool){.command = {arguments, ACTION_OUTPUT}};
   if (add_libraries(tool, worker, arena, err) < 0 ||
       add_program(tool, TOOL_WORKER, worker, arena, err) < 0)
     return -1;

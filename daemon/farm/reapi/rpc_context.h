@@ -4,7 +4,7 @@
 
 #include "daemon/farm/reapi/connection.h"
 
-struct trip {
+struct rpc_context {
   struct connection *connection;
   struct arena *arena; // Holds requests and responses.
   uint64_t expected_ms;
@@ -17,28 +17,28 @@ struct trip {
   bool cancelled;
 };
 
-void trip_init(struct trip *trip, struct connection *connection);
-void trip_fini(struct trip *trip);
+void rpc_context_init(struct rpc_context *rpc, struct connection *connection);
+void rpc_context_fini(struct rpc_context *rpc);
 
 // A call fails once no call on the connection has heard from the farm for the
 // configured time. This says that the farm has work of this length to do for
-// the trip, which allows it more time.
-void trip_expect(struct trip *trip, uint64_t expected_ms);
+// the rpc, which allows it more time.
+void rpc_expect(struct rpc_context *rpc, uint64_t expected_ms);
 
 // Makes the present call and all later ones fail. Any thread may call these.
-void trip_cancel(struct trip *trip);
-bool trip_is_cancelled(struct trip *trip);
+void rpc_cancel(struct rpc_context *rpc);
+bool rpc_is_cancelled(struct rpc_context *rpc);
 
 // Records a failure, and returns -1. The text may come from the farm.
-int trip_fail(struct trip *trip, grpc_status_code status, const char *format,
-              ...) G_GNUC_PRINTF(3, 4);
+int rpc_fail(struct rpc_context *rpc, grpc_status_code status,
+             const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // Says whether to try again after `failures` failures in a row, and if so
 // waits a little first.
-bool trip_should_retry(struct trip *trip, unsigned failures);
+bool rpc_should_retry(struct rpc_context *rpc, unsigned failures);
 
 // Whether the last failure says that the farm does not serve us that call.
-bool trip_was_refused(const struct trip *trip);
+bool rpc_was_refused(const struct rpc_context *rpc);
 
 // Whether the last failure says that the farm as a whole is of no use.
-bool trip_found_outage(const struct trip *trip);
+bool rpc_found_outage(const struct rpc_context *rpc);

@@ -1,6 +1,6 @@
 // ltod-farm DIR: the daemon's client for one farm. Each request gets a thread,
 // which spends its time waiting for the network.
-#include "daemon/farm/errand.h"
+#include "daemon/farm/helper/request.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -11,18 +11,18 @@
 enum { CACHE_THREADS = 64 };
 
 // Where requests are taken in and answered.
-struct desk {
+struct dispatcher {
   struct farm farm;
   bool usable;
   struct error problem; // Unless it is usable.
   GThreadPool *executions;
   GThreadPool *cache_calls;
   GMutex lock; // For the rest.
-  GHashTable *by_ticket;
+  GHashTable *by_id;
 };
 
 struct pending {
-  struct trip trip;
+  struct rpc_context rpc;
   struct farm_request request;
 };
 
@@ -35,38 +35,39 @@ static void send_reply(const struct farm_reply *reply) {
 }
 
 static void serve_request(void *data, void *context) {
-  struct desk *desk = context;
+  struct dispatcher *dispatcher = context;
   struct pending *pending = data;
-  uint64_t ticket = pending->request.ticket;
-  if (!desk->usable)
-    send_reply(&(struct farm_reply){ticket, FARM_DOWN, desk->problem.text});
-  else if (!trip_is_cancelled(&pending->trip))
-    errand_run(&desk->farm, &pending->trip, &pending->request, send_reply);
-  g_mutex_lock(&desk->lock);
-  g_hash_table_remove(desk->by_ticket, &ticket);
-  g_mutex_unlock(&desk->lock);
-  trip_fini(&pending->trip);
+  uint64_t id = pending->request.id;
+  if (!dispatcher->usable)
+    send_reply(&(struct farm_reply){id, FARM_DOWN, dispatcher->problem.text});
+  else if (!rpc_is_cancelled(&pending->rpc))
+    request_serve(&dispatcher->farm, &pending->rpc, &pending->request,
+                  send_reply);
+  g_mutex_lock(&dispatcher->lock);
+  g_hash_table_remove(dispatcher->by_id, &id);
+  g_mutex_unlock(&dispatcher->lock);
+  rpc_context_fini(&pending->rpc);
   g_free(pending);
 }
 
-static void accept_request(struct desk *desk,
+static void accept_request(struct dispatcher *dispatcher,
                            const struct farm_request *request) {
-  g_mutex_lock(&desk->lock);
+  g_mutex_lock(&dispatcher->lock);
   struct pending *pending =
-      g_hash_table_lookup(desk->by_ticket, &request->ticket);
+      g_hash_table_lookup(dispatcher->by_id, &request->id);
   if (request->verb != FARM_CANCEL) {
     pending = g_new(struct pending, 1);
-    trip_init(&pending->trip, &desk->farm.connection);
-    record_copy(&farm_request_schema, request, pending->trip.arena,
+    rpc_context_init(&pending->rpc, &dispatcher->farm.connection);
+    record_copy(&farm_request_schema, request, pending->rpc.arena,
                 &pending->request);
-    g_hash_table_insert(desk->by_ticket, &pending->request.ticket, pending);
-    g_thread_pool_push(request->verb == FARM_EXECUTE ? desk->executions
-                                                     : desk->cache_calls,
+    g_hash_table_insert(dispatcher->by_id, &pending->request.id, pending);
+    g_thread_pool_push(request->verb == FARM_EXECUTE ? dispatcher->executions
+                                                     : dispatcher->cache_calls,
                        pending, NULL);
   } else if (pending) {
-    trip_cancel(&pending->trip);
+    rpc_cancel(&pending->rpc);
   }
-  g_mutex_unlock(&desk->lock);
+  g_mutex_unlock(&dispatcher->lock);
 }
 
 static int receive(const struct schema *schema, struct arena *arena,
@@ -103,12 +104,14 @@ int main(int argc, char **argv) {
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   (void)signal(SIGPIPE, SIG_IGN);
-  static struct desk desk;
-  desk.usable = set_up(&desk.farm, argv[1], &desk.problem) == 0;
-  desk.by_ticket = g_hash_table_new(g_int64_hash, g_int64_equal);
-  desk.executions = g_thread_pool_new(serve_request, &desk, -1, false, NULL);
-  desk.cache_calls =
-      g_thread_pool_new(serve_request, &desk, CACHE_THREADS, false, NULL);
+  static struct dispatcher dispatcher;
+  dispatcher.usable =
+      set_up(&dispatcher.farm, argv[1], &dispatcher.problem) == 0;
+  dispatcher.by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
+  dispatcher.executions =
+      g_thread_pool_new(serve_request, &dispatcher, -1, false, NULL);
+  dispatcher.cache_calls =
+      g_thread_pool_new(serve_request, &dispatcher, CACHE_THREADS, false, NULL);
   g_thread_pool_set_max_unused_threads(CACHE_THREADS);
   for (;;) {
     g_autoptr(arena_t) arena = arena_new();
@@ -116,6 +119,6 @@ int main(int argc, char **argv) {
     struct error err;
     if (receive(&farm_request_schema, arena, &request, &err) < 0)
       _exit(EXIT_SUCCESS); // Other threads may be in the middle of calls.
-    accept_request(&desk, &request);
+    accept_request(&dispatcher, &request);
   }
 }

@@ -1,4 +1,4 @@
-#include "daemon/farm/offload/window.h"
+#include "daemon/offload/action_limit.h"
 
 static bool is_loopback(const char *address) {
   g_autofree char *host = NULL;
@@ -8,18 +8,18 @@ static bool is_loopback(const char *address) {
           g_str_has_prefix(host, "127."));
 }
 
-struct window window_new(const struct settings *settings, uint32_t cores,
-                         bool all_remote) {
+struct action_limit action_limit_new(const struct settings *settings,
+                                     uint32_t cores, bool all_remote) {
   const struct setting_value *jobs = &settings->of[SETTING_REMOTE_JOBS];
   uint64_t most = MAX(jobs->number, 1);
   uint64_t least =
       !jobs->origin && is_loopback(settings->of[SETTING_REMOTE].text)
           ? MIN(all_remote ? 2 * (uint64_t)cores : 1, most)
           : most;
-  return (struct window){least, least, most, cores};
+  return (struct action_limit){least, least, most, cores};
 }
 
-uint64_t window_strangers(uint64_t local_cores) {
+uint64_t count_other_runnable(uint64_t local_cores) {
   enum { RUNNABLE_FIELD = 3 };
   g_autofree char *text = NULL;
   if (!g_file_get_contents("/proc/loadavg", &text, NULL, NULL))
@@ -31,10 +31,10 @@ uint64_t window_strangers(uint64_t local_cores) {
   return runnable - MIN(runnable, local_cores + 1);
 }
 
-void window_adapt(struct window *window, uint64_t in_flight,
-                  uint64_t strangers) {
-  if (2 * strangers >= MIN(window->size, window->cores))
-    window->size = MAX(window->size / 2, window->least);
-  else if (in_flight >= window->size)
-    window->size = MIN(window->size * 2, window->most);
+void action_limit_adapt(struct action_limit *limit, uint64_t in_flight,
+                        uint64_t other_runnable) {
+  if (2 * other_runnable >= MIN(limit->size, limit->cores))
+    limit->size = MAX(limit->size / 2, limit->least);
+  else if (in_flight >= limit->size)
+    limit->size = MIN(limit->size * 2, limit->most);
 }

@@ -1,7 +1,7 @@
 // What all requests to one farm share. Any thread may use it.
 #pragma once
 
-#include "daemon/farm/inputs.h"
+#include "daemon/farm/helper/inputs.h"
 
 struct farm {
   struct store store;

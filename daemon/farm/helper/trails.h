@@ -1,18 +1,19 @@
 // The Module rung across machines. An action's key changes with every module
 // that it imports from, so the action cache also has an entry for each job's
-// shape, which names the parcel of the last such job. With that parcel's trail
+// shape, which names the output of the last such job. With that output's trail
 // and unit, a machine that has never linked the program can try the rung.
 //
 // Only clients can write such an entry, and none is ever needed: each of these
 // calls does what it can, and reports no failure.
 #pragma once
 
-#include "daemon/farm/farm.h"
+#include "daemon/farm/helper/farm.h"
 #include "daemon/job/job.h"
 
 // Returns whether the store has a trail for the job, by now.
-bool trail_fetch(struct farm *farm, struct trip *trip, const struct job *job);
+bool trail_fetch(struct farm *farm, struct rpc_context *rpc,
+                 const struct job *job);
 
-// `parcel` is the job's, and the farm has it.
-void trail_publish(struct farm *farm, struct trip *trip, const struct job *job,
-                   const struct content *parcel);
+// `output` is the job's, and the farm has it.
+void trail_publish(struct farm *farm, struct rpc_context *rpc,
+                   const struct job *job, const struct content *output);

@@ -8,7 +8,8 @@
 // come home.
 #pragma once
 
-#include "daemon/farm/offload/agent.h"
+#include "daemon/farm/farm_client.h"
+#include "daemon/history/ledger.h"
 #include "daemon/sched/sched.h"
 
 struct offload;
@@ -18,7 +19,7 @@ struct offload;
 typedef void offload_trouble_fn(void *owner, const char *reason);
 
 // Borrows `settings` and `group` until it is closed. Adds to `*counts`.
-struct offload *offload_open(struct agents *agents,
+struct offload *offload_open(struct farm_clients *clients,
                              const struct settings *settings,
                              struct group *group, struct farm_counts *counts,
                              offload_trouble_fn *on_trouble);

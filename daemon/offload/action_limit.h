@@ -8,7 +8,7 @@
 
 #include "proto/base/settings.h"
 
-struct window {
+struct action_limit {
   uint64_t size;
   uint64_t least;
   uint64_t most;
@@ -16,13 +16,13 @@ struct window {
 };
 
 // `all_remote` says that the link runs no backend here.
-struct window window_new(const struct settings *settings, uint32_t cores,
-                         bool all_remote);
+struct action_limit action_limit_new(const struct settings *settings,
+                                     uint32_t cores, bool all_remote);
 
 // The threads that want a core at this moment, apart from the caller and from
 // the daemon's workers, which hold `local_cores`.
-uint64_t window_strangers(uint64_t local_cores);
+uint64_t count_other_runnable(uint64_t local_cores);
 
 // Call it several times a second.
-void window_adapt(struct window *window, uint64_t in_flight,
-                  uint64_t strangers);
+void action_limit_adapt(struct action_limit *limit, uint64_t in_flight,
+                        uint64_t other_runnable);
