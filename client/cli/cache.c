@@ -2,7 +2,7 @@
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
 #include "client/cli/text.h"
-#include "daemon/store/keeper.h"
+#include "daemon/store/manager.h"
 #include "proto/base/io.h"
 
 #include <errno.h>
@@ -39,10 +39,10 @@ static int sweep(const struct cli *cli, const struct action *action,
       return rc;
     g_usleep(RETRY_US); // A daemon is starting or leaving.
   }
-  struct keeper *keeper =
-      keeper_new(&store, cli->settings.of[SETTING_CACHE_SIZE].number);
-  *result = keeper_sweep(keeper, action->sweep);
-  keeper_free(keeper);
+  struct store_manager *manager =
+      store_manager_new(&store, cli->settings.of[SETTING_CACHE_SIZE].number);
+  *result = store_manager_sweep(manager, action->sweep);
+  store_manager_free(manager);
   return 0;
 }
 

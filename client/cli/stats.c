@@ -3,7 +3,7 @@
 #include "client/cli/counts.h"
 #include "client/cli/json.h"
 #include "client/cli/text.h"
-#include "daemon/store/keeper.h"
+#include "daemon/store/manager.h"
 
 static void zero_counters(struct ledger *ledger, void *context G_GNUC_UNUSED) {
   ledger->counters = (struct counters){0};
@@ -11,9 +11,9 @@ static void zero_counters(struct ledger *ledger, void *context G_GNUC_UNUSED) {
 
 static struct sweep measure_store(const struct place *place) {
   struct store store = {*place};
-  struct keeper *keeper = keeper_new(&store, 0);
-  struct sweep size = keeper_measure(keeper);
-  keeper_free(keeper);
+  struct store_manager *manager = store_manager_new(&store, 0);
+  struct sweep size = store_manager_measure(manager);
+  store_manager_free(manager);
   return size;
 }
 

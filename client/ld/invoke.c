@@ -1,7 +1,7 @@
 #include "client/ld/invoke.h"
 
 #include "client/ld/response_file.h"
-#include "client/lib/janitor.h"
+#include "client/lib/cleanup.h"
 
 #include <fcntl.h>
 
@@ -34,15 +34,15 @@ static bool is_shadowed(const char *directory, const char *name) {
 }
 
 static bool make_directory(struct wording *wording) {
-  struct janitor janitor;
+  struct cleanup cleanup;
   struct error ignored;
   if (wording->directory)
     return true;
   wording->directory =
-      janitor_directory(&janitor, wording->command->arena, &ignored);
+      cleanup_directory(&cleanup, wording->command->arena, &ignored);
   // The directory must last until the linker, which we become, has ended.
   wording->uses_scripts =
-      wording->directory && fcntl(janitor.fd, F_SETFD, 0) == 0;
+      wording->directory && fcntl(cleanup.fd, F_SETFD, 0) == 0;
   return wording->uses_scripts;
 }
 

@@ -1,6 +1,6 @@
 #include "client/lib/jobserver.h"
 
-#include "client/lib/janitor.h"
+#include "client/lib/cleanup.h"
 #include "proto/base/io.h"
 
 #include <errno.h>
@@ -9,11 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// It lives in memory that is shared with the janitor, which returns the tokens
-// if this process dies.
+// It lives in memory that is shared with the cleanup process, which returns the
+// tokens if this process dies.
 struct jobserver {
   int fd;
-  struct janitor janitor;
+  struct cleanup cleanup;
   uint32_t token_count;
   uint8_t tokens[4000]; // Zero beyond the count.
 };
@@ -84,7 +84,7 @@ void jobserver_close(struct jobserver *jobserver) {
   if (!jobserver)
     return;
   return_all(jobserver);
-  janitor_finish(&jobserver->janitor);
+  cleanup_finish(&jobserver->cleanup);
   close(jobserver->fd);
   munmap(jobserver, sizeof *jobserver);
 }
@@ -99,8 +99,8 @@ uint32_t jobserver_slots(const struct jobserver *jobserver) {
 
 bool jobserver_grow(struct jobserver *jobserver, uint32_t slots) {
   struct error err;
-  if (!jobserver->janitor.pid &&
-      janitor_start(&jobserver->janitor, return_all, jobserver, jobserver->fd,
+  if (!jobserver->cleanup.pid &&
+      cleanup_start(&jobserver->cleanup, return_all, jobserver, jobserver->fd,
                     &err) < 0)
     return false;
   while (jobserver_slots(jobserver) < slots) {

@@ -28,7 +28,7 @@ void ltod_link_free(struct ltod_link *link) {
   if (!link)
     return;
   connection_close(&link->connection);
-  janitor_finish(&link->janitor);
+  cleanup_finish(&link->cleanup);
   blobs_free(link->blobs);
   g_hash_table_unref(link->inputs_by_path);
   g_hash_table_unref(link->diagnostics_shown);

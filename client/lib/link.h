@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/lib/blobs.h"
+#include "client/lib/cleanup.h"
 #include "client/lib/connection.h"
-#include "client/lib/janitor.h"
 #include "client/lib/link_options.h"
 #include "client/lib/reporter.h"
 #include "proto/bitcode/bitcode.h"
@@ -34,7 +34,7 @@ struct ltod_link {
   LIST(const char *) thin_names; // Through ltod_link_object_source.
   LIST(struct shard) shards;
   LIST(struct ltod_object) objects;
-  struct janitor janitor; // Removes the objects that a shared server sent.
+  struct cleanup cleanup; // Removes the objects that a shared server sent.
 };
 
 struct blobs *link_blobs(struct ltod_link *link);

@@ -46,7 +46,7 @@ int objects_accept(struct ltod_link *link, const struct done *done,
   bool is_remote = connection_is_remote(&link->connection);
   const char *directory = NULL;
   if (is_remote &&
-      !(directory = janitor_directory(&link->janitor, link->arena, err)))
+      !(directory = cleanup_directory(&link->cleanup, link->arena, err)))
     return -1;
   FOR_EACH (sent, done->objects) {
     struct ltod_object object = {sent->task, sent->path, sent->size};

@@ -26,7 +26,7 @@ static char *name_of(const struct plugin *plugin,
 
 // Through a descriptor, the directory has the same path in every link.
 static int open_directory(struct plugin *plugin, struct error *err) {
-  const char *path = janitor_directory(&plugin->janitor, plugin->arena, err);
+  const char *path = cleanup_directory(&plugin->cleanup, plugin->arena, err);
   if (!path)
     return -1;
   int fd = open(path, O_PATH | O_CLOEXEC);

@@ -168,7 +168,7 @@ static enum ld_plugin_status on_cleanup(void) {
       dependencies_prune(plugin, &err) < 0)
     ltod_report_to_stderr(LD_PROGRAM, LTOD_WARNING, err.text);
   close_link(plugin);
-  janitor_finish(&plugin->janitor);
+  cleanup_finish(&plugin->cleanup);
   return LDPS_OK;
 }
 

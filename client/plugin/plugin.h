@@ -7,7 +7,7 @@
 
 #include "client/ld/archive.h"
 #include "client/ld/handover.h"
-#include "client/lib/janitor.h"
+#include "client/lib/cleanup.h"
 
 #include <ltod/ltod.h>
 
@@ -49,7 +49,7 @@ struct plugin {
   LIST(struct module *) modules; // In link order, after review_decisions.
   LIST(struct ltod_symbol) merged_commons; // No module defines them.
   text_list added_paths;  // Of the objects, as the linker got them.
-  struct janitor janitor; // Removes `alias_directory`.
+  struct cleanup cleanup; // Removes `alias_directory`.
   const char *alias_directory;
   char *last_error; // It is held back for the linker's own fatal message.
   bool has_run;

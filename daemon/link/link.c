@@ -43,7 +43,7 @@ void link_background(struct link *link, background_fn *work,
 void link_pin(struct link *link, const struct digest *key) {
   if (link->finished)
     return;
-  keeper_pin(link->services->keeper, key);
+  store_manager_pin(link->services->store_manager, key);
   list_push(link->arena, link->pins, *key);
 }
 
@@ -177,6 +177,6 @@ void link_release(struct link *link) {
   link_end(link, NULL);
   link->client = NULL;
   FOR_EACH (key, link->pins)
-    keeper_unpin(link->services->keeper, key);
+    store_manager_unpin(link->services->store_manager, key);
   link_unref(link);
 }

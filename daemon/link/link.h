@@ -18,14 +18,14 @@
 #include "daemon/loop/serial.h"
 #include "daemon/offload/offload.h"
 #include "daemon/sched/sched.h"
-#include "daemon/store/keeper.h"
+#include "daemon/store/manager.h"
 #include "proto/base/settings.h"
 
 // What the daemon lends to its links.
 struct services {
   uv_loop_t *loop;
   struct store store;
-  struct keeper *keeper;
+  struct store_manager *store_manager;
   struct costs *costs;
   struct worker_program program;
   struct sched sched;

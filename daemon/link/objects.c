@@ -93,8 +93,9 @@ static void on_looked_up_one(struct item *item, GBytes *receipt) {
 static void check_entries(void *context) {
   struct lookup *lookup = context;
   for (size_t i = 0; i < lookup->count; i++)
-    lookup->of[i].receipt = keeper_check(lookup->link->services->keeper,
-                                         &lookup->of[i].item->key, receipt_of);
+    lookup->of[i].receipt =
+        store_manager_check(lookup->link->services->store_manager,
+                            &lookup->of[i].item->key, receipt_of);
 }
 
 static void on_looked_up(void *context) {

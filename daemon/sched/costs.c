@@ -29,7 +29,7 @@ struct costs *costs_load(struct store *store) {
   struct costs *costs = g_new0(struct costs, 1);
   struct digest key = table_key();
   auto_entry entry = {0};
-  if (store_get(store, ENTRY_LINK, &key, &entry) &&
+  if (store_get(store, ENTRY_COSTS, &key, &entry) &&
       g_bytes_get_size(entry.payload) == sizeof costs->slots)
     memcpy(costs->slots, span_of_bytes(entry.payload).data,
            sizeof costs->slots);
@@ -40,7 +40,7 @@ void costs_save(struct costs *costs, struct store *store) {
   struct digest key = table_key();
   struct error ignored;
   if (costs->changed)
-    store_put(store, ENTRY_LINK, &key,
+    store_put(store, ENTRY_COSTS, &key,
               span_of(costs->slots, sizeof costs->slots), span_of(NULL, 0),
               &ignored);
   costs->changed = false;

@@ -54,8 +54,8 @@ static void sweep(void *context) {
                                           [QUERY_CACHE_PRUNE] = SWEEP_PRUNE,
                                           [QUERY_CACHE_CLEAR] = SWEEP_CLEAR};
   struct pending *pending = context;
-  pending->swept =
-      keeper_sweep(pending->server->services.keeper, kinds[pending->kind]);
+  pending->swept = store_manager_sweep(pending->server->services.store_manager,
+                                       kinds[pending->kind]);
 }
 
 static void on_ready(void *context) {

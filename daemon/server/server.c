@@ -68,15 +68,15 @@ void server_stop(struct server *server) {
     conn_stop(each->data);
 }
 
-static void settle_store(void *keeper) {
-  keeper_settle(keeper);
+static void settle_store(void *manager) {
+  store_manager_settle(manager);
 }
 
 void server_on_conn_closed(struct server *server) {
   // A sweep that has yet to start will see all that this one would.
   if (server->sweeps.length < 2)
     serial_push(server->services.loop, &server->sweeps, settle_store, NULL,
-                server->services.keeper);
+                server->services.store_manager);
   close_if_done(server);
 }
 
@@ -141,8 +141,8 @@ int server_init(struct server *server, uv_loop_t *loop,
       worker_program_open(&services->program, services->store.place.fd, err) <
           0)
     return -1;
-  services->keeper =
-      keeper_new(&services->store, settings->of[SETTING_CACHE_SIZE].number);
+  services->store_manager = store_manager_new(
+      &services->store, settings->of[SETTING_CACHE_SIZE].number);
   services->history_limit_bytes = settings->of[SETTING_HISTORY_SIZE].number;
   services->costs = costs_load(&services->store);
   sched_init(&services->sched, loop, &services->program, budget_of(settings));
@@ -219,7 +219,7 @@ void server_fini(struct server *server) {
   struct services *services = &server->services;
   costs_save(services->costs, &services->store);
   costs_free(services->costs);
-  keeper_free(services->keeper);
+  store_manager_free(services->store_manager);
   close(services->program.fd);
   store_fini(&services->store);
 }

@@ -27,8 +27,11 @@ struct footer {
 };
 
 const char *store_folder(enum entry_kind kind) {
-  static const char *const folders[] = {"blobs", "summaries", "objects",
-                                        "units", "links"};
+  static const char *const folders[] = {
+      [ENTRY_BLOB] = "blobs",       [ENTRY_SUMMARY] = "summaries",
+      [ENTRY_OBJECT] = "objects",   [ENTRY_UNIT] = "units",
+      [ENTRY_LINK] = "links",       [ENTRY_IMPORTS] = "imports",
+      [ENTRY_PROFILE] = "profiles", [ENTRY_COSTS] = "costs"};
   return folders[kind];
 }
 

@@ -14,12 +14,16 @@
 
 G_BEGIN_DECLS
 
+// The number is in each entry's footer, so new kinds go at the end.
 enum entry_kind {
   ENTRY_BLOB,    // An input, by its id.
   ENTRY_SUMMARY, // What a thin link reads of a module.
   ENTRY_OBJECT,  // The result of a job: the Backend rung.
-  ENTRY_UNIT,    // What workers keep for each other, such as the Module rung.
+  ENTRY_UNIT,    // An object with placeholders: the Module rung.
   ENTRY_LINK,    // The Link rung.
+  ENTRY_IMPORTS, // What a backend imported when it last ran.
+  ENTRY_PROFILE, // A parsed profile.
+  ENTRY_COSTS,   // What modules have cost to compile.
   ENTRY_KIND_COUNT,
 };
 

@@ -43,7 +43,7 @@ static GBytes *find(struct run *run, enum profile_kind kind,
                     const char *purpose) {
   auto_entry entry = {0};
   struct digest key = key_of(run, kind, purpose);
-  return store_get(run->store, ENTRY_UNIT, &key, &entry)
+  return store_get(run->store, ENTRY_PROFILE, &key, &entry)
              ? g_bytes_ref(entry.payload)
              : NULL;
 }
@@ -52,7 +52,7 @@ static void keep(struct run *run, enum profile_kind kind, const char *purpose,
                  GBytes *payload) {
   struct error ignored; // The next worker parses the profile again.
   struct digest key = key_of(run, kind, purpose);
-  store_put(run->store, ENTRY_UNIT, &key, span_of_bytes(payload),
+  store_put(run->store, ENTRY_PROFILE, &key, span_of_bytes(payload),
             span_of(NULL, 0), &ignored);
 }
 

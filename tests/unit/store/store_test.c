@@ -1,4 +1,4 @@
-#include "daemon/store/keeper.h"
+#include "daemon/store/manager.h"
 #include "proto/base/io.h"
 #include "tests/unit/unit.h"
 
@@ -110,21 +110,21 @@ TEST(eviction_takes_the_oldest_but_nothing_pinned) {
   struct digest oldest = put_aged("oldest", 300);
   struct digest old = put_aged("old", 200);
   struct digest young = put_aged("young", 100);
-  struct keeper *measure = keeper_new(&store, UINT64_MAX);
-  uint64_t total = keeper_sweep(measure, SWEEP_PRUNE).bytes;
-  keeper_free(measure);
+  struct store_manager *measure = store_manager_new(&store, UINT64_MAX);
+  uint64_t total = store_manager_sweep(measure, SWEEP_PRUNE).bytes;
+  store_manager_free(measure);
 
-  struct keeper *keeper = keeper_new(&store, total * 3 / 4);
-  keeper_pin(keeper, &pinned);
-  keeper_settle(keeper);
+  struct store_manager *manager = store_manager_new(&store, total * 3 / 4);
+  store_manager_pin(manager, &pinned);
+  store_manager_settle(manager);
   assert_false(store_has(&store, ENTRY_OBJECT, &oldest));
   assert_false(store_has(&store, ENTRY_OBJECT, &old));
   assert_true(store_has(&store, ENTRY_OBJECT, &young));
-  assert_int_equal(keeper_sweep(keeper, SWEEP_CLEAR).entries, 1);
+  assert_int_equal(store_manager_sweep(manager, SWEEP_CLEAR).entries, 1);
   assert_true(hits(ENTRY_OBJECT, &pinned));
-  keeper_unpin(keeper, &pinned);
-  assert_int_equal(keeper_sweep(keeper, SWEEP_CLEAR).entries, 0);
-  keeper_free(keeper);
+  store_manager_unpin(manager, &pinned);
+  assert_int_equal(store_manager_sweep(manager, SWEEP_CLEAR).entries, 0);
+  store_manager_free(manager);
 }
 
 TEST(verification_removes_only_what_is_damaged) {
@@ -132,10 +132,11 @@ TEST(verification_removes_only_what_is_damaged) {
   struct digest damaged = put(ENTRY_OBJECT, "damaged");
   g_autofree char *path = path_of(ENTRY_OBJECT, &damaged);
   assert_int_equal(truncate(path, 20), 0);
-  struct keeper *keeper = keeper_new(&store, UINT64_MAX);
-  assert_int_equal(keeper_sweep(keeper, SWEEP_VERIFY).removed_entries, 1);
+  struct store_manager *manager = store_manager_new(&store, UINT64_MAX);
+  assert_int_equal(store_manager_sweep(manager, SWEEP_VERIFY).removed_entries,
+                   1);
   assert_true(hits(ENTRY_OBJECT, &sound));
-  keeper_free(keeper);
+  store_manager_free(manager);
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-#include "client/lib/janitor.h"
+#include "client/lib/cleanup.h"
 
 #include "proto/base/io.h"
 
@@ -26,7 +26,7 @@ static void wait_for_parent(int fd, int kept_fd) {
     ;
 }
 
-int janitor_start(struct janitor *janitor, void (*chore)(void *context),
+int cleanup_start(struct cleanup *cleanup, void (*action)(void *context),
                   void *context, int kept_fd, struct error *err) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -34,7 +34,7 @@ int janitor_start(struct janitor *janitor, void (*chore)(void *context),
   pid_t pid = fork();
   if (pid == 0) {
     wait_for_parent(ends[1], kept_fd);
-    chore(context);
+    action(context);
     _exit(0);
   }
   close(ends[1]);
@@ -44,25 +44,25 @@ int janitor_start(struct janitor *janitor, void (*chore)(void *context),
   }
   // A signal to our process group must spare it, even before it has first run.
   setpgid(pid, pid);
-  *janitor = (struct janitor){pid, ends[0]};
+  *cleanup = (struct cleanup){pid, ends[0]};
   return 0;
 }
 
-void janitor_finish(struct janitor *janitor) {
-  if (!janitor->pid)
+void cleanup_finish(struct cleanup *cleanup) {
+  if (!cleanup->pid)
     return;
   // Unlike close, this works even if another child has a copy of the socket.
-  shutdown(janitor->fd, SHUT_WR);
-  TEMP_FAILURE_RETRY(waitpid(janitor->pid, NULL, 0));
-  close(janitor->fd);
-  janitor->pid = 0;
+  shutdown(cleanup->fd, SHUT_WR);
+  TEMP_FAILURE_RETRY(waitpid(cleanup->pid, NULL, 0));
+  close(cleanup->fd);
+  cleanup->pid = 0;
 }
 
 static void remove_directory(void *path) {
   io_remove_tree(path);
 }
 
-const char *janitor_directory(struct janitor *janitor, struct arena *arena,
+const char *cleanup_directory(struct cleanup *cleanup, struct arena *arena,
                               struct error *err) {
   g_autoptr(GError) error = NULL;
   g_autofree char *path = g_dir_make_tmp("ltod-XXXXXX", &error);
@@ -70,7 +70,7 @@ const char *janitor_directory(struct janitor *janitor, struct arena *arena,
     error_format(err, false, "%s", error->message);
     return NULL;
   }
-  if (janitor_start(janitor, remove_directory, path, -1, err) < 0) {
+  if (cleanup_start(cleanup, remove_directory, path, -1, err) < 0) {
     rmdir(path);
     return NULL;
   }

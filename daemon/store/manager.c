@@ -1,4 +1,4 @@
-#include "daemon/store/keeper.h"
+#include "daemon/store/manager.h"
 
 #include "proto/base/io.h"
 
@@ -11,8 +11,8 @@
 #define UNKNOWN UINT64_MAX
 
 enum {
-  KNOWN_LIMIT = 200000,    // Entries whose last use and soundness we remember.
-  KNOWN_GIST_BYTES = 1024, // An entry with a larger one is read each time.
+  KNOWN_LIMIT = 200000, // Entries whose last use and soundness we remember.
+  KNOWN_EXTRACT_BYTES = 1024, // An entry with a larger one is read each time.
   // File times are coarse, so a change this soon after another may not show.
   SETTLED_US = 20000,
   ABANDONED_S = 3600, // A staged file this old has lost its writer.
@@ -23,13 +23,13 @@ struct known {
   uint32_t pins;
   int64_t used_us;
   // Set once the file with these properties was found sound.
-  GBytes *gist;
+  GBytes *extract;
   ino_t inode;
   off_t size;
   int64_t changed_us;
 };
 
-struct keeper {
+struct store_manager {
   struct store *store;
   uint64_t limit_bytes;
   uint64_t usage_bytes;
@@ -42,23 +42,24 @@ struct keeper {
 
 static void known_free(void *data) {
   struct known *known = data;
-  g_bytes_unref(known->gist);
+  g_bytes_unref(known->extract);
   g_free(known);
 }
 
-struct keeper *keeper_new(struct store *store, uint64_t limit_bytes) {
-  struct keeper *keeper = g_new0(struct keeper, 1);
-  keeper->store = store;
-  keeper->limit_bytes = limit_bytes;
-  keeper->usage_bytes = UNKNOWN;
-  keeper->known =
+struct store_manager *store_manager_new(struct store *store,
+                                        uint64_t limit_bytes) {
+  struct store_manager *manager = g_new0(struct store_manager, 1);
+  manager->store = store;
+  manager->limit_bytes = limit_bytes;
+  manager->usage_bytes = UNKNOWN;
+  manager->known =
       g_hash_table_new_full(digest_hash, digest_equal, known_free, NULL);
-  return keeper;
+  return manager;
 }
 
-void keeper_free(struct keeper *keeper) {
-  g_hash_table_unref(keeper->known);
-  g_free(keeper);
+void store_manager_free(struct store_manager *manager) {
+  g_hash_table_unref(manager->known);
+  g_free(manager);
 }
 
 static gboolean is_unpinned(void *known, void *value, void *context) {
@@ -66,73 +67,75 @@ static gboolean is_unpinned(void *known, void *value, void *context) {
   return ((struct known *)known)->pins == 0;
 }
 
-void keeper_pin(struct keeper *keeper, const struct digest *key) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+void store_manager_pin(struct store_manager *manager,
+                       const struct digest *key) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
   // The caller must not find a file that is about to go.
-  while (keeper->evicting && digest_equal(keeper->evicting, key))
-    g_cond_wait(&keeper->evicted, &keeper->lock);
-  struct known *known = g_hash_table_lookup(keeper->known, key);
+  while (manager->evicting && digest_equal(manager->evicting, key))
+    g_cond_wait(&manager->evicted, &manager->lock);
+  struct known *known = g_hash_table_lookup(manager->known, key);
   if (!known) {
-    if (g_hash_table_size(keeper->known) - keeper->pinned >= KNOWN_LIMIT)
-      g_hash_table_foreach_remove(keeper->known, is_unpinned, NULL);
+    if (g_hash_table_size(manager->known) - manager->pinned >= KNOWN_LIMIT)
+      g_hash_table_foreach_remove(manager->known, is_unpinned, NULL);
     known = g_new0(struct known, 1);
     known->key = *key;
-    g_hash_table_add(keeper->known, known);
+    g_hash_table_add(manager->known, known);
   }
-  keeper->pinned += known->pins++ == 0;
+  manager->pinned += known->pins++ == 0;
   known->used_us = g_get_real_time();
 }
 
-void keeper_unpin(struct keeper *keeper, const struct digest *key) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  struct known *known = g_hash_table_lookup(keeper->known, key);
-  keeper->pinned -= --known->pins == 0;
+void store_manager_unpin(struct store_manager *manager,
+                         const struct digest *key) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+  struct known *known = g_hash_table_lookup(manager->known, key);
+  manager->pinned -= --known->pins == 0;
 }
 
 static int64_t microseconds(struct timespec time) {
   return (time.tv_sec * G_USEC_PER_SEC) + (time.tv_nsec / 1000);
 }
 
-static GBytes *recall(struct keeper *keeper, const struct digest *key,
+static GBytes *recall(struct store_manager *manager, const struct digest *key,
                       const struct stat *file) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  const struct known *known = g_hash_table_lookup(keeper->known, key);
-  if (!known || !known->gist || known->inode != file->st_ino ||
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+  const struct known *known = g_hash_table_lookup(manager->known, key);
+  if (!known || !known->extract || known->inode != file->st_ino ||
       known->size != file->st_size ||
       known->changed_us != microseconds(file->st_ctim))
     return NULL;
-  return g_bytes_ref(known->gist);
+  return g_bytes_ref(known->extract);
 }
 
-static void remember(struct keeper *keeper, const struct digest *key,
-                     const struct stat *file, GBytes *gist) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  struct known *known = g_hash_table_lookup(keeper->known, key);
-  if (!known || g_bytes_get_size(gist) > KNOWN_GIST_BYTES)
+static void remember(struct store_manager *manager, const struct digest *key,
+                     const struct stat *file, GBytes *extract) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+  struct known *known = g_hash_table_lookup(manager->known, key);
+  if (!known || g_bytes_get_size(extract) > KNOWN_EXTRACT_BYTES)
     return;
-  g_bytes_unref(known->gist);
-  known->gist = g_bytes_ref(gist);
+  g_bytes_unref(known->extract);
+  known->extract = g_bytes_ref(extract);
   known->inode = file->st_ino;
   known->size = file->st_size;
   known->changed_us = microseconds(file->st_ctim);
 }
 
-GBytes *keeper_check(struct keeper *keeper, const struct digest *key,
-                     gist_fn *gist_of) {
+GBytes *store_manager_check(struct store_manager *manager,
+                            const struct digest *key, extract_fn *extract_of) {
   struct entry_name name = store_name(ENTRY_OBJECT, key);
   struct stat file;
-  if (fstatat(keeper->store->place.fd, name.text, &file, 0) < 0)
+  if (fstatat(manager->store->place.fd, name.text, &file, 0) < 0)
     return NULL;
-  GBytes *gist = recall(keeper, key, &file);
-  if (gist)
-    return gist;
+  GBytes *extract = recall(manager, key, &file);
+  if (extract)
+    return extract;
   bool settled = g_get_real_time() - microseconds(file.st_ctim) > SETTLED_US;
   auto_entry entry = {0};
-  if (store_get(keeper->store, ENTRY_OBJECT, key, &entry))
-    gist = gist_of(&entry);
-  if (gist && settled)
-    remember(keeper, key, &file, gist);
-  return gist;
+  if (store_get(manager->store, ENTRY_OBJECT, key, &entry))
+    extract = extract_of(&entry);
+  if (extract && settled)
+    remember(manager, key, &file, extract);
+  return extract;
 }
 
 // A file that a sweep has found. There may be millions.
@@ -145,15 +148,16 @@ struct found {
 };
 
 struct survey {
-  struct keeper *keeper;
+  struct store_manager *manager;
   struct arena *arena;
   GArray *files; // NULL if they are only counted.
   struct sweep result;
 };
 
-static int64_t last_use(struct keeper *keeper, const struct digest *key) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  const struct known *known = g_hash_table_lookup(keeper->known, key);
+static int64_t last_use(struct store_manager *manager,
+                        const struct digest *key) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+  const struct known *known = g_hash_table_lookup(manager->known, key);
   return known ? known->used_us : 0;
 }
 
@@ -162,7 +166,7 @@ static void list_file(struct survey *survey, const char *folder,
   if (found.kind == ENTRY_KIND_COUNT || !digest_parse(name, &found.key) ||
       strcmp(name, digest_hex(&found.key).text) != 0)
     found.path = arena_printf(survey->arena, "%s/%s", folder, name);
-  int64_t used_us = last_use(survey->keeper, &found.key);
+  int64_t used_us = last_use(survey->manager, &found.key);
   found.used_us = MAX(found.used_us, used_us);
   g_array_append_val(survey->files, found);
 }
@@ -170,7 +174,7 @@ static void list_file(struct survey *survey, const char *folder,
 // `kind` is ENTRY_KIND_COUNT for a folder that holds no entries.
 static void survey_folder(struct survey *survey, const char *folder,
                           enum entry_kind kind) {
-  int fd = openat(survey->keeper->store->place.fd, folder,
+  int fd = openat(survey->manager->store->place.fd, folder,
                   O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   DIR *dir = fd < 0 ? NULL : fdopendir(fd);
   if (!dir)
@@ -204,8 +208,8 @@ static void survey_store(struct survey *survey) {
   survey_folder(survey, STORE_FRAGMENTS, ENTRY_KIND_COUNT);
 }
 
-struct sweep keeper_measure(struct keeper *keeper) {
-  struct survey survey = {keeper};
+struct sweep store_manager_measure(struct store_manager *manager) {
+  struct survey survey = {manager};
   survey_store(&survey);
   return survey.result;
 }
@@ -218,33 +222,34 @@ static void count_removed(struct survey *survey, const struct found *found) {
 }
 
 // Fails if the key is pinned.
-static bool begin_eviction(struct keeper *keeper, const struct digest *key) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  const struct known *known = g_hash_table_lookup(keeper->known, key);
-  keeper->evicting = known && known->pins ? NULL : key;
-  return keeper->evicting;
+static bool begin_eviction(struct store_manager *manager,
+                           const struct digest *key) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+  const struct known *known = g_hash_table_lookup(manager->known, key);
+  manager->evicting = known && known->pins ? NULL : key;
+  return manager->evicting;
 }
 
-static void end_eviction(struct keeper *keeper) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
-  keeper->evicting = NULL;
-  g_cond_broadcast(&keeper->evicted);
+static void end_eviction(struct store_manager *manager) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+  manager->evicting = NULL;
+  g_cond_broadcast(&manager->evicted);
 }
 
 static void evict(struct survey *survey, const struct found *found) {
-  struct keeper *keeper = survey->keeper;
-  if (!begin_eviction(keeper, &found->key))
+  struct store_manager *manager = survey->manager;
+  if (!begin_eviction(manager, &found->key))
     return;
   struct entry_name name;
   if (!found->path)
     name = store_name(found->kind, &found->key);
-  if (unlinkat(keeper->store->place.fd, found->path ?: name.text, 0) == 0)
+  if (unlinkat(manager->store->place.fd, found->path ?: name.text, 0) == 0)
     count_removed(survey, found);
-  end_eviction(keeper);
+  end_eviction(manager);
 }
 
 static void verify(struct survey *survey, const struct found *found) {
-  struct store *store = survey->keeper->store;
+  struct store *store = survey->manager->store;
   auto_entry entry = {0};
   // Reading an entry removes it if it is damaged.
   if (!found->path && !store_get(store, found->kind, &found->key, &entry) &&
@@ -260,32 +265,33 @@ static int by_last_use(const void *a, const void *b) {
 
 // The usage file spares a starting daemon from walking the store. It holds the
 // number and its complement, so that damage shows.
-static void save_usage(const struct keeper *keeper) {
-  uint64_t words[] = {keeper->usage_bytes, ~keeper->usage_bytes};
-  auto_fd fd = openat(keeper->store->place.fd, USAGE_FILE,
+static void save_usage(const struct store_manager *manager) {
+  uint64_t words[] = {manager->usage_bytes, ~manager->usage_bytes};
+  auto_fd fd = openat(manager->store->place.fd, USAGE_FILE,
                       O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   io_write_all(fd, span_of(words, sizeof words));
 }
 
-static uint64_t load_usage(const struct keeper *keeper) {
+static uint64_t load_usage(const struct store_manager *manager) {
   uint64_t words[2];
   auto_fd fd =
-      openat(keeper->store->place.fd, USAGE_FILE, O_RDONLY | O_CLOEXEC);
+      openat(manager->store->place.fd, USAGE_FILE, O_RDONLY | O_CLOEXEC);
   return io_read_all(fd, words, sizeof words) == 0 && words[0] == ~words[1]
              ? words[0]
              : UNKNOWN;
 }
 
-struct sweep keeper_sweep(struct keeper *keeper, enum sweep_kind kind) {
+struct sweep store_manager_sweep(struct store_manager *manager,
+                                 enum sweep_kind kind) {
   g_autoptr(arena_t) arena = arena_new();
   g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct found));
-  struct survey survey = {keeper, arena, files};
-  store_take_written(keeper->store);
+  struct survey survey = {manager, arena, files};
+  store_take_written(manager->store);
   survey_store(&survey);
   survey_folder(&survey, STORE_STAGING, ENTRY_KIND_COUNT);
 
   // Going well below the limit keeps sweeps rare.
-  uint64_t limit = keeper->limit_bytes;
+  uint64_t limit = manager->limit_bytes;
   uint64_t goal = survey.result.bytes > limit ? limit - (limit / 8) : limit;
   g_array_sort(files, by_last_use);
   for (guint i = 0; i < files->len; i++) {
@@ -295,20 +301,20 @@ struct sweep keeper_sweep(struct keeper *keeper, enum sweep_kind kind) {
     else if (kind == SWEEP_CLEAR || survey.result.bytes > goal)
       evict(&survey, found);
   }
-  keeper->usage_bytes = survey.result.bytes;
-  save_usage(keeper);
+  manager->usage_bytes = survey.result.bytes;
+  save_usage(manager);
   return survey.result;
 }
 
-void keeper_settle(struct keeper *keeper) {
-  if (keeper->usage_bytes == UNKNOWN)
-    keeper->usage_bytes = load_usage(keeper);
-  uint64_t written = store_take_written(keeper->store);
-  if (keeper->usage_bytes == UNKNOWN ||
-      keeper->usage_bytes + written > keeper->limit_bytes) {
-    keeper_sweep(keeper, SWEEP_PRUNE);
+void store_manager_settle(struct store_manager *manager) {
+  if (manager->usage_bytes == UNKNOWN)
+    manager->usage_bytes = load_usage(manager);
+  uint64_t written = store_take_written(manager->store);
+  if (manager->usage_bytes == UNKNOWN ||
+      manager->usage_bytes + written > manager->limit_bytes) {
+    store_manager_sweep(manager, SWEEP_PRUNE);
   } else if (written) {
-    keeper->usage_bytes += written;
-    save_usage(keeper);
+    manager->usage_bytes += written;
+    save_usage(manager);
   }
 }
