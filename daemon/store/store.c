@@ -49,6 +49,17 @@ int store_open(struct store *store, const char *dir, struct error *err) {
 
 void store_fini(struct store *store) {
   place_fini(&store->place);
+  g_clear_pointer(&store->in_memory, g_hash_table_unref);
+}
+
+static void entry_free(void *entry) {
+  entry_fini(entry);
+  g_free(entry);
+}
+
+void store_keep_in_memory(struct store *store) {
+  store->in_memory =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
 }
 
 void store_add_written(struct store *store, uint64_t bytes) {
@@ -149,6 +160,14 @@ static bool publish(const struct store *store, const char *staged,
 int store_put(struct store *store, enum entry_kind kind,
               const struct digest *key, struct span payload, struct span meta,
               struct error *err) {
+  struct entry_name name = store_name(kind, key);
+  if (store->in_memory) {
+    struct entry entry = {g_bytes_new(payload.data, payload.size),
+                          g_bytes_new(meta.data, meta.size)};
+    g_hash_table_insert(store->in_memory, g_strdup(name.text),
+                        g_memdup2(&entry, sizeof entry));
+    return 0;
+  }
   g_autoptr(GBytes) packed = kind == ENTRY_OBJECT ? NULL : compress(payload);
   if (packed)
     payload = span_of_bytes(packed);
@@ -158,7 +177,6 @@ int store_put(struct store *store, enum entry_kind kind,
   span_append(tail, span_of(&footer, sizeof footer));
 
   // There is no fsync: the checksum catches what a power cut leaves behind.
-  struct entry_name name = store_name(kind, key);
   g_autofree char *staged = g_strdup_printf(
       STORE_STAGING "/%d-%" G_GINT64_FORMAT, gettid(), g_get_real_time());
   auto_fd fd = stage(store, staged);
@@ -185,6 +203,14 @@ bool store_get(struct store *store, enum entry_kind kind,
                const struct digest *key, struct entry *entry) {
   *entry = (struct entry){0};
   struct entry_name name = store_name(kind, key);
+  const struct entry *kept =
+      store->in_memory ? g_hash_table_lookup(store->in_memory, name.text)
+                       : NULL;
+  if (kept) {
+    *entry =
+        (struct entry){g_bytes_ref(kept->payload), g_bytes_ref(kept->meta)};
+    return true;
+  }
   auto_fd fd = openat(store->place.fd, name.text, O_RDONLY | O_CLOEXEC);
   // A copy, unlike a mapping, cannot change after it has been checked.
   g_autoptr(GBytes) file = fd < 0 ? NULL : io_read_fd(fd);

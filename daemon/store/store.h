@@ -31,6 +31,7 @@ enum entry_kind {
 struct store {
   struct place place;
   uint64_t written_bytes; // By this process; use store_take_written.
+  GHashTable *in_memory;  // Entries by name, after store_keep_in_memory.
 };
 
 struct entry {
@@ -40,6 +41,10 @@ struct entry {
 
 int store_open(struct store *store, const char *dir, struct error *err);
 void store_fini(struct store *store);
+
+// Has store_put keep entries in memory and make no file, for a process that has
+// one thread and does one job. store_get finds them, and those in files.
+void store_keep_in_memory(struct store *store);
 
 int store_put(struct store *store, enum entry_kind kind,
               const struct digest *key, struct span payload, struct span meta,

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FARM_STDERR_FD = WORKER_STORE_FD + 1 };
@@ -23,6 +24,7 @@ int action_enter(struct error *err) {
       !move_to(memfd_create("printed", 0), STDOUT_FILENO) ||
       dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
     return error_errno(err, "cannot set up the action");
+  umask(0); // The farm may collect the output as another user.
   return 0;
 }
 

@@ -160,6 +160,8 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
     g_printerr("%s\n", err.text);
     return EXIT_FAILURE;
   }
+  if (on_farm)
+    store_keep_in_memory(&store);
   while (serve_one(&store, &worker)) {
   }
   return EXIT_SUCCESS;

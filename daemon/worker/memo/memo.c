@@ -115,7 +115,7 @@ void memo_begin(struct run *run) {
                          .scope = memo_scope_digest(&run->worker, options),
                          .counts = &run->result,
                          .ahead = {.run = run}};
-  if (memo_scope_allows(options))
+  if (active.fragments && memo_scope_allows(options))
     bridge_function_intercept(
         &(struct bridge_function_hooks){&active, on_function, on_walk});
 }
