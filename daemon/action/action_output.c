@@ -99,7 +99,6 @@ int action_output_unpack(struct store *store, const struct job *job,
   put_entries(store, &output, ENTRY_UNIT, err); // They only save later work.
   if (put_entries(store, &output, ENTRY_OBJECT, err) < 0)
     result->outcome = OUTCOME_UNAVAILABLE;
-  result->written_bytes = store_take_written(store);
   return 0;
 }
 

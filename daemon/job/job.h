@@ -153,7 +153,6 @@ struct job_result {
   bool worker_exits;
   uint64_t cpu_us;
   uint64_t peak_bytes;
-  uint64_t written_bytes;
   // The Function rung: runs of function pipelines, and functions' code.
   uint32_t functions_reused;
   uint32_t functions_optimized;

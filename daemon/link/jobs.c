@@ -144,8 +144,6 @@ static void on_job_done(void *context, const struct job_result *result,
                         const struct job_trace *trace) {
   struct errand *errand = context;
   struct link *link = errand->link;
-  if (!trace->shared)
-    store_add_written(&link->services->store, result->written_bytes);
   FOR_EACH (name, result->want.names)
     list_push(link->arena, errand->names,
               arena_text(link->arena, span_of_text(*name)));

@@ -202,9 +202,7 @@ static void on_answer(struct placement *placement,
       return;
     }
     if (!reply->executed)
-      result = (struct job_result){.key = result.key,
-                                   .rung = RUNG_BACKEND,
-                                   .written_bytes = result.written_bytes};
+      result = (struct job_result){.key = result.key, .rung = RUNG_BACKEND};
   }
   placement_complete(placement, &result,
                      &(struct job_trace){placement->asked_us,

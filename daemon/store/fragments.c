@@ -2,6 +2,7 @@
 // disk cannot raise a signal.
 #include "daemon/store/fragments.h"
 
+#include "daemon/store/usage.h"
 #include "proto/base/io.h"
 
 #include <dirent.h>
@@ -25,6 +26,7 @@ enum {
   // How long a segment may go unnoticed after it is added or removed.
   RESCAN_INTERVAL_US = 250000,
   COMPRESS_FROM_BYTES = 192,
+  ANNOUNCE_BYTES = 32 << 10, // Records are too small to announce one by one.
 };
 
 struct slot {
@@ -55,6 +57,7 @@ struct fragments {
   size_t segment_count;
   uint32_t next_number;
   int64_t rescan_at_us;
+  size_t announced_bytes; // And not yet written.
   ZSTD_CCtx *compressor;
   ZSTD_DCtx *decompressor;
 };
@@ -82,8 +85,18 @@ void fragments_free(struct fragments *fragments) {
 }
 
 void fragments_refresh(struct fragments *fragments) {
-  if (fragments)
-    close_segments(fragments);
+  if (!fragments)
+    return;
+  close_segments(fragments);
+  fragments->announced_bytes = 0;
+}
+
+static void announce(struct fragments *fragments, size_t bytes) {
+  if (bytes > fragments->announced_bytes) {
+    usage_add(fragments->store, bytes + ANNOUNCE_BYTES);
+    fragments->announced_bytes += bytes + ANNOUNCE_BYTES;
+  }
+  fragments->announced_bytes -= bytes;
 }
 
 static size_t home_slots(uint32_t number) {
@@ -153,7 +166,7 @@ static void add_segment(struct fragments *fragments) {
 static bool make_index(struct fragments *fragments,
                        const struct segment *segment) {
   off_t size = index_bytes(segment->number);
-  store_add_written(fragments->store, size);
+  usage_add(fragments->store, size);
   return pwrite(segment->fd, "", 1, size - 1) == 1;
 }
 
@@ -268,14 +281,14 @@ static bool append(struct fragments *fragments, const struct digest *key,
   struct iovec parts[] = {{&head, sizeof head},
                           {(void *)payload.data, payload.size}};
   ssize_t size = (ssize_t)(sizeof head + payload.size);
+  announce(fragments, size);
   if (pwritev2(segment->fd, parts, G_N_ELEMENTS(parts), -1, RWF_APPEND) != size)
     return true;
   // Another worker may have appended first.
   off_t offset = lseek(segment->fd, 0, SEEK_CUR) - size;
   *slot = (struct slot){window.tag, GUINT32_TO_LE(offset)};
   off_t place = window.offset + ((char *)slot - (char *)window.slots);
-  if (pwrite(segment->fd, slot, sizeof *slot, place) > 0)
-    store_add_written(fragments->store, size);
+  TEMP_FAILURE_RETRY(pwrite(segment->fd, slot, sizeof *slot, place));
   return true;
 }
 

@@ -28,7 +28,8 @@ GBytes *store_manager_check(struct store_manager *manager,
 
 // Only one of the following calls may run at a time.
 
-// Accounts for what has been written, and evicts if that passes the limit.
+// Accounts for what has been written, and evicts if that passes the limit or
+// has nearly filled the disk.
 void store_manager_settle(struct store_manager *manager);
 
 enum sweep_kind {

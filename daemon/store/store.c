@@ -1,11 +1,14 @@
 #include "daemon/store/store.h"
 
+#include "daemon/store/listing.h"
+#include "daemon/store/usage.h"
 #include "proto/base/io.h"
 #include "proto/base/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -13,7 +16,7 @@
 
 enum {
   FORMAT_VERSION = 1,
-  BLOCK_BYTES = 4096, // What the last part of a file usually takes on disk.
+  MOST_WRITES = 3, // Another writer may take the room that we have made.
   // Reading an entry renews its time stamp, for eviction, this often at most.
   TOUCH_INTERVAL_S = 3600,
 };
@@ -60,14 +63,6 @@ static void entry_free(void *entry) {
 void store_keep_in_memory(struct store *store) {
   store->in_memory =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
-}
-
-void store_add_written(struct store *store, uint64_t bytes) {
-  __atomic_fetch_add(&store->written_bytes, bytes, __ATOMIC_RELAXED);
-}
-
-uint64_t store_take_written(struct store *store) {
-  return __atomic_exchange_n(&store->written_bytes, 0, __ATOMIC_RELAXED);
 }
 
 static struct footer make_footer(enum entry_kind kind, const struct digest *key,
@@ -146,6 +141,8 @@ static int stage(const struct store *store, const char *name) {
   int fd = openat(store->place.fd, name, flags, 0600);
   if (fd < 0 && make_missing_folder(store, STORE_STAGING))
     fd = openat(store->place.fd, name, flags, 0600);
+  if (fd >= 0)
+    flock(fd, LOCK_EX | LOCK_NB); // It shows that the file has a writer.
   return fd;
 }
 
@@ -155,6 +152,38 @@ static bool publish(const struct store *store, const char *staged,
   return renameat(dir, staged, dir, name) == 0 ||
          (make_missing_folder(store, store_folder(kind)) &&
           renameat(dir, staged, dir, name) == 0);
+}
+
+// There is no fsync: the checksum catches what a power cut leaves behind.
+static bool write_entry(const struct store *store, enum entry_kind kind,
+                        const char *name, struct span payload,
+                        struct span tail) {
+  g_autofree char *staged = g_strdup_printf(
+      STORE_STAGING "/%d-%" G_GINT64_FORMAT, gettid(), g_get_real_time());
+  auto_fd fd = stage(store, staged);
+  if (fd >= 0 && io_write_all(fd, payload) == 0 &&
+      io_write_all(fd, tail) == 0 && publish(store, staged, kind, name))
+    return true;
+  int cause = errno;
+  unlinkat(store->place.fd, staged, 0);
+  errno = cause;
+  return false;
+}
+
+// Frees room for `bytes` and more, unless the whole store is smaller than that.
+static void make_room(const struct store *store, uint64_t bytes) {
+  g_autoptr(arena_t) arena = arena_new();
+  listing_remove_abandoned(store);
+  g_autoptr(GArray) files = listing_new(store, arena);
+  uint64_t total = listing_bytes(files);
+  uint64_t wanted = total < bytes ? 0 : bytes + (total / 8);
+  listing_sort(files);
+  for (guint i = 0; i < files->len && wanted; i++) {
+    const struct listed *file = &g_array_index(files, struct listed, i);
+    // One that another writer has just removed has made room too.
+    listed_remove(store, file);
+    wanted -= MIN(wanted, file->bytes);
+  }
 }
 
 int store_put(struct store *store, enum entry_kind kind,
@@ -176,19 +205,16 @@ int store_put(struct store *store, enum entry_kind kind,
   span_append(tail, meta);
   span_append(tail, span_of(&footer, sizeof footer));
 
-  // There is no fsync: the checksum catches what a power cut leaves behind.
-  g_autofree char *staged = g_strdup_printf(
-      STORE_STAGING "/%d-%" G_GINT64_FORMAT, gettid(), g_get_real_time());
-  auto_fd fd = stage(store, staged);
-  if (fd < 0 || io_write_all(fd, payload) < 0 ||
-      io_write_all(fd, span_of_array(tail)) < 0 ||
-      !publish(store, staged, kind, name.text)) {
-    error_format(err, true, "cannot write %s/%s", store->place.path, name.text);
-    unlinkat(store->place.fd, staged, 0);
-    return -1;
-  }
   size_t size = payload.size + tail->len;
-  store_add_written(store, size + (-size % BLOCK_BYTES));
+  usage_add(store, size);
+  for (int tries = 1;
+       !write_entry(store, kind, name.text, payload, span_of_array(tail));
+       tries++) {
+    if ((errno != ENOSPC && errno != EDQUOT) || tries == MOST_WRITES)
+      return error_errno(err, "cannot write %s/%s", store->place.path,
+                         name.text);
+    make_room(store, size);
+  }
   return 0;
 }
 
@@ -199,8 +225,9 @@ static void touch(int fd) {
     futimens(fd, NULL);
 }
 
-bool store_get(struct store *store, enum entry_kind kind,
-               const struct digest *key, struct entry *entry) {
+static bool read_entry(struct store *store, enum entry_kind kind,
+                       const struct digest *key, bool is_use,
+                       struct entry *entry) {
   *entry = (struct entry){0};
   struct entry_name name = store_name(kind, key);
   const struct entry *kept =
@@ -227,8 +254,21 @@ bool store_get(struct store *store, enum entry_kind kind,
     return false;
   }
   entry->meta = g_bytes_new_from_bytes(file, payload.size, meta.size);
-  touch(fd);
+  if (is_use)
+    touch(fd);
   return true;
+}
+
+bool store_get(struct store *store, enum entry_kind kind,
+               const struct digest *key, struct entry *entry) {
+  return read_entry(store, kind, key, true, entry);
+}
+
+bool store_remove_if_damaged(struct store *store, enum entry_kind kind,
+                             const struct digest *key) {
+  auto_entry entry = {0};
+  return !read_entry(store, kind, key, false, &entry) &&
+         !store_has(store, kind, key);
 }
 
 void entry_fini(struct entry *entry) {

@@ -30,8 +30,7 @@ enum entry_kind {
 // Any thread may use a store.
 struct store {
   struct place place;
-  uint64_t written_bytes; // By this process; use store_take_written.
-  GHashTable *in_memory;  // Entries by name, after store_keep_in_memory.
+  GHashTable *in_memory; // Entries by name, after store_keep_in_memory.
 };
 
 struct entry {
@@ -46,6 +45,7 @@ void store_fini(struct store *store);
 // one thread and does one job. store_get finds them, and those in files.
 void store_keep_in_memory(struct store *store);
 
+// On a full disk, this evicts the oldest entries, even those that are pinned.
 int store_put(struct store *store, enum entry_kind kind,
               const struct digest *key, struct span payload, struct span meta,
               struct error *err);
@@ -60,10 +60,9 @@ void entry_fini(struct entry *entry); // Accepts a zeroed entry.
 bool store_has(const struct store *store, enum entry_kind kind,
                const struct digest *key);
 
-// Counts bytes that were written into the store's directory.
-void store_add_written(struct store *store, uint64_t bytes);
-// Returns that count and starts it again.
-uint64_t store_take_written(struct store *store);
+// Checks an entry without counting that as a use. Returns true if it is gone.
+bool store_remove_if_damaged(struct store *store, enum entry_kind kind,
+                             const struct digest *key);
 
 // A path relative to the store's place.
 struct entry_name {

@@ -13,7 +13,6 @@ struct copies {
   struct run *run;
   GArray *pids;
   atomic_bool dismissed;
-  atomic_ullong written_bytes;
 };
 
 struct copies *copies_new(struct run *run) {
@@ -32,7 +31,6 @@ void copies_free(struct copies *copies) {
   if (!copies)
     return;
   copies_wait(copies);
-  store_add_written(copies->run->store, copies->written_bytes);
   g_array_unref(copies->pids);
   munmap(copies, sizeof *copies);
 }
@@ -55,7 +53,6 @@ static void become_copy(struct run *run, pid_t worker) {
       dup2(sink, STDOUT_FILENO) < 0 || dup2(sink, STDERR_FILENO) < 0 ||
       dup2(sink, WORKER_SOCKET_FD) < 0)
     _exit(EXIT_FAILURE);
-  store_take_written(run->store); // The worker reports these.
   fragments_refresh(run_fragments(run));
   meter_join();
 }
@@ -87,18 +84,12 @@ void copies_wait(struct copies *copies) {
   copies->dismissed = false;
 }
 
-static void report_written(struct copies *copies) {
-  copies->written_bytes += store_take_written(copies->run->store);
-}
-
 void copies_step(struct copies *copies) {
-  report_written(copies);
   if (copies->dismissed)
-    copies_leave(copies);
+    copies_leave();
 }
 
-void copies_leave(struct copies *copies) {
-  report_written(copies);
+void copies_leave(void) {
   meter_leave();
   _exit(EXIT_SUCCESS);
 }

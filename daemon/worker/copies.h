@@ -28,4 +28,4 @@ void copies_wait(struct copies *copies);
 
 // For a copy. The first ends it if it has been dismissed.
 void copies_step(struct copies *copies);
-G_NORETURN void copies_leave(struct copies *copies);
+G_NORETURN void copies_leave(void);

@@ -64,7 +64,6 @@ static int send_result(struct run *run, struct error *err) {
   struct job_result *result = &run->result;
   result->cpu_us = cpu_us() - started_cpu_us;
   result->peak_bytes = take_peak_bytes();
-  result->written_bytes = store_take_written(run->store);
   result->worker_exits |= leaves_state(run);
   if (on_farm)
     action_leave(run);

@@ -25,6 +25,10 @@ GBytes *io_read_file(const char *path, struct error *err);
 // Replaces `path` atomically, creating its directories if need be.
 int io_write_file(const char *path, struct span data, struct error *err);
 
+static inline int64_t io_time_us(struct timespec time) {
+  return (time.tv_sec * G_USEC_PER_SEC) + (time.tv_nsec / 1000);
+}
+
 // Removes a directory and all in it, following no links.
 void io_remove_tree(const char *path);
 

@@ -80,7 +80,7 @@ static void take_task(struct crew *crew, LLVMValueRef done) {
   struct board *board = crew->board;
   long index = --board->back;
   if (index <= board->front)
-    copies_leave(crew->copies);
+    copies_leave();
   bridge_function_move_after(task_at(crew, index)->function, done);
 }
 

@@ -34,7 +34,7 @@ static void start_copies(struct ahead *ahead, struct bridge_walk *walk,
     ahead->needs_bodies = bridge_walk_follows_calls(walk);
     bridge_walk_turn(walk, (i + 1.0) / (count + 1.0));
     bridge_walk_run(walk);
-    copies_leave(ahead->copies);
+    copies_leave();
   }
 }
 

@@ -1,5 +1,6 @@
 // The fragment store under growth, concurrent writers and damage.
 #include "daemon/store/fragments.h"
+#include "daemon/store/usage.h"
 #include "proto/base/io.h"
 #include "tests/unit/unit.h"
 
@@ -67,7 +68,7 @@ TEST(keeps_values_across_segments) {
   assert_int_equal(count_hits(0, 13000), 12000);
   assert_int_equal(faccessat(store.place.fd, STORE_FRAGMENTS "/v1-1", F_OK, 0),
                    0);
-  assert_true(store_take_written(&store) > 12000);
+  assert_true(usage_added(&store) > 12000);
 }
 
 TEST(null_handle_misses) {

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -139,6 +140,48 @@ TEST(verification_removes_only_what_is_damaged) {
   store_manager_free(manager);
 }
 
+TEST(verification_is_no_use_of_an_entry) {
+  struct digest old = put_aged("old", 100000);
+  struct store_manager *manager = store_manager_new(&store, UINT64_MAX);
+  assert_int_equal(store_manager_sweep(manager, SWEEP_VERIFY).entries, 1);
+  store_manager_free(manager);
+  g_autofree char *path = path_of(ENTRY_OBJECT, &old);
+  struct stat file;
+  assert_int_equal(stat(path, &file), 0);
+  assert_true(file.st_mtime <= time(NULL) - 100000);
+  assert_true(hits(ENTRY_OBJECT, &old));
+  assert_int_equal(stat(path, &file), 0);
+  assert_true(file.st_mtime > time(NULL) - 100000);
+}
+
+// Each manager stands for a daemon that is killed when its link ends.
+TEST(writes_count_although_their_daemon_never_saw_them) {
+  enum { LIMIT_BYTES = 100000 };
+  for (int i = 0; i < 100; i++) {
+    struct store_manager *manager = store_manager_new(&store, LIMIT_BYTES);
+    store_manager_settle(manager);
+    assert_true(store_manager_measure(manager).bytes <= LIMIT_BYTES);
+    g_autofree char *text = g_strdup_printf("%d", i);
+    put(ENTRY_OBJECT, text);
+    store_manager_free(manager);
+  }
+}
+
+TEST(a_staged_file_goes_with_its_writer) {
+  put(ENTRY_OBJECT, "makes the folder");
+  const char *name = STORE_STAGING "/half";
+  int fd = openat(store.place.fd, name, O_WRONLY | O_CREAT, 0600);
+  assert_int_equal(flock(fd, LOCK_EX), 0);
+  assert_int_equal(io_write_all(fd, span_of_text("half")), 0);
+  struct store_manager *manager = store_manager_new(&store, UINT64_MAX);
+  store_manager_sweep(manager, SWEEP_PRUNE);
+  assert_int_equal(faccessat(store.place.fd, name, F_OK, 0), 0);
+  close(fd);
+  store_manager_sweep(manager, SWEEP_PRUNE);
+  assert_int_equal(faccessat(store.place.fd, name, F_OK, 0), -1);
+  store_manager_free(manager);
+}
+
 int main(void) {
 #define WITH_STORE(test)                                                       \
   cmocka_unit_test_setup_teardown(test, open_store, remove_store)
@@ -149,6 +192,9 @@ int main(void) {
       WITH_STORE(an_entry_under_another_name_is_a_miss),
       WITH_STORE(eviction_takes_the_oldest_but_nothing_pinned),
       WITH_STORE(verification_removes_only_what_is_damaged),
+      WITH_STORE(verification_is_no_use_of_an_entry),
+      WITH_STORE(writes_count_although_their_daemon_never_saw_them),
+      WITH_STORE(a_staged_file_goes_with_its_writer),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
