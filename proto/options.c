@@ -22,8 +22,8 @@ SCHEMA(options, F(opt_level), F(codegen_level), F(partitions), F(relocation),
        F(cs_profile_output), F(no_profile_mismatch_warning),
        F(all_block_sections), F(unique_block_section_names),
        F(block_address_map), CHILD(options, remarks, remark_options),
-       CHILD(options, inspect, inspect_options),
-       FIELD_LIST(options, llvm_args));
+       CHILD(options, inspect, inspect_options), FIELD_LIST(options, llvm_args),
+       F(validate_type_infos), F(all_vtables_have_type_infos));
 #undef F
 
 bool options_inspect(const struct options *options) {
@@ -32,4 +32,13 @@ bool options_inspect(const struct options *options) {
          inspect->emit_index_files ||
          (inspect->stats_file && *inspect->stats_file) ||
          (inspect->time_trace_file && *inspect->time_trace_file);
+}
+
+bool llvm_option_matches(const char *option, const char *const *patterns) {
+  option += strspn(option, "-");
+  g_autofree char *name = g_strndup(option, strcspn(option, "="));
+  for (; *patterns; patterns++)
+    if (g_pattern_match_simple(*patterns, name))
+      return true;
+  return false;
 }

@@ -62,6 +62,9 @@ struct options {
   bool disable_unrolling;
   bool merge_functions;
   bool whole_program_visibility;
+  // Whole-program visibility then holds only if native objects have RTTI.
+  bool validate_type_infos;
+  bool all_vtables_have_type_infos;
   bool always_emit_full_object; // For obj-path.
   bool debug_pass_manager;
   const char *pass_pipeline;
@@ -87,5 +90,9 @@ extern const struct schema options_schema;
 
 // Whether any of the inspect options is set.
 bool options_inspect(const struct options *options);
+
+// Whether the name in one of LLVM's options, such as "-inline-threshold=5",
+// fits one of these globs, which end with NULL.
+bool llvm_option_matches(const char *option, const char *const *patterns);
 
 G_END_DECLS

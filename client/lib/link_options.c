@@ -50,6 +50,9 @@ static const struct rule rules[] = {
     SWITCH("disable-verify", sent.disable_verify),
     SWITCH("merge-functions", sent.merge_functions),
     SWITCH("whole-program-visibility", sent.whole_program_visibility),
+    SWITCH("validate-type-infos", sent.validate_type_infos),
+    SWITCH("all-vtables-have-type-infos", sent.all_vtables_have_type_infos),
+    SWITCH("emit-empty-full-object", sent.always_emit_full_object),
     SWITCH("debug-pass-manager", sent.debug_pass_manager),
     {"newpm-passes=", READ_TEXT, AT(sent.pass_pipeline)},
     {"aa-pipeline=", READ_TEXT, AT(sent.alias_pipeline)},
@@ -177,12 +180,26 @@ static bool matches(const struct rule *rule, const char *option) {
              : g_str_has_prefix(option, rule->name);
 }
 
+static const struct rule *find_rule(const char *option) {
+  for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+    if (matches(&rules[i], option))
+      return &rules[i];
+  return NULL;
+}
+
+enum option_effect link_options_effect(const char *option) {
+  const struct rule *rule = find_rule(option);
+  if (!rule)
+    return OPTION_UNKNOWN;
+  return rule->action == NO_EFFECT ? OPTION_HAS_NO_EFFECT : OPTION_HAS_EFFECT;
+}
+
 int link_options_parse(struct link_options *options, const char *option,
                        struct arena *arena, struct error *err) {
   option = arena_printf(arena, "%s", option);
-  for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-    if (matches(&rules[i], option))
-      return apply(options, &rules[i], option, err);
+  const struct rule *rule = find_rule(option);
+  if (rule)
+    return apply(options, rule, option, err);
   // LLVM's options may take their value from the next argument.
   if (*option == '-' || options->after_llvm_arg) {
     list_push(arena, options->sent.llvm_args, option);
@@ -231,7 +248,8 @@ int link_options_finish(struct link_options *options, struct settings *settings,
         g_steal_pointer(&options->files[OPTION_FILE_CS_PROFILE]);
   if (sent->inspect.object_list)
     sent->inspect.emit = EMIT_INDEX;
-  sent->always_emit_full_object = options->object_path && *options->object_path;
+  sent->always_emit_full_object |=
+      options->object_path && *options->object_path;
   settle_block_sections(options);
   add_hot_cold_split(sent, settings);
   sent->codegen_level = MAX(sent->opt_level, 2);

@@ -29,6 +29,11 @@ struct link_options {
 // The defaults are lld's, for a position-independent output.
 void link_options_init(struct link_options *options);
 
+enum option_effect { OPTION_UNKNOWN, OPTION_HAS_NO_EFFECT, OPTION_HAS_EFFECT };
+
+// For an option that is not LLVM's own.
+enum option_effect link_options_effect(const char *option);
+
 int link_options_parse(struct link_options *options, const char *option,
                        struct arena *arena, struct error *err);
 

@@ -58,7 +58,7 @@ int objects_accept(struct ltod_link *link, const struct done *done,
     }
     list_push(link->arena, link->objects, object);
   }
-  if (link->options.sent.always_emit_full_object)
+  if (link->options.object_path && *link->options.object_path)
     return keep_copies(link, link->options.object_path, err);
   if (link->options.sent.inspect.save_temps)
     return keep_copies(

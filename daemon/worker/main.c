@@ -95,11 +95,10 @@ static void start_llvm(const struct options *options) {
   started = true;
   if (llvm_option_like(options, "@*"))
     give_up(OUTCOME_UNSUPPORTED, "LLVM options come from a response file");
-  if (llvm_option_like(options, "polly*"))
-    give_up(OUTCOME_UNSUPPORTED, "ltod has no Polly");
   LLVMInstallFatalErrorHandler(on_fatal_error);
+  // The toolchain has more options: those of Polly and of the other targets.
   if (bridge_init(options->llvm_args.at, options->llvm_args.count, &err) < 0)
-    give_up(OUTCOME_FAILED, err.text);
+    give_up(OUTCOME_UNSUPPORTED, err.text);
 }
 
 // Returns false when there is nothing more to do.

@@ -116,6 +116,8 @@ static void setPipeline(lto::Config &config, const struct options &options) {
   config.DisableVerify = options.disable_verify;
   config.DebugPassManager = options.debug_pass_manager;
   config.HasWholeProgramVisibility = options.whole_program_visibility;
+  config.ValidateAllVtablesHaveTypeInfos = options.validate_type_infos;
+  config.AllVtablesHaveTypeInfos = options.all_vtables_have_type_infos;
   config.AlwaysEmitRegularLTOObj = options.always_emit_full_object;
   config.KeepSymbolNameCopies = false;
   config.PassPlugins = {""}; // This program; see passes.cpp.

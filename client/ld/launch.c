@@ -1,4 +1,5 @@
-// ld.ltod: becomes a native linker, with our plugin in the place of LLVMgold.
+#include "client/ld/launch.h"
+
 #include "client/ld/invoke.h"
 #include "client/ld/response_file.h"
 #include "client/ld/survey.h"
@@ -71,11 +72,9 @@ static int link_or_hand_on(struct command *command,
                                : exec_with_plugin(command, &choice, err);
 }
 
-static int run(char **argv, struct arena *arena, struct error *err) {
-  struct settings settings;
+int launch_native_linker(char **argv, const struct settings *settings,
+                         struct arena *arena, struct error *err) {
   text_list arguments = {0};
-  if (settings_load(&settings, arena, err) < 0)
-    return -1;
   for (; *argv; argv++)
     if (response_file_expand(*argv, arena, &arguments, err) < 0)
       return -1;
@@ -84,14 +83,5 @@ static int run(char **argv, struct arena *arena, struct error *err) {
   if (command.incomplete_option)
     return error_set(err, "%s needs a value", command.incomplete_option);
   raise_descriptor_limit();
-  return link_or_hand_on(&command, &settings, err);
-}
-
-int main(int argc, char **argv) {
-  g_autoptr(arena_t) arena = arena_new();
-  struct error err;
-  if (run(argv + (argc > 0), arena, &err) == 0)
-    return 0;
-  ltod_report_to_stderr(LD_PROGRAM, LTOD_ERROR, err.text);
-  return 1;
+  return link_or_hand_on(&command, settings, err);
 }

@@ -1,0 +1,29 @@
+// Starts a link again, in another way. lld has written nothing by then.
+#pragma once
+
+#include "client/lld/command_line.h"
+#include "proto/base/settings.h"
+
+// Each of these returns only if its way is not open.
+
+// In ld.ltod, with `option` in front, unless the link has it already.
+void restart_with_option(const struct command_line *command, const char *option,
+                         struct arena *arena);
+
+// In the compiler's own ld.lld, which reads its bitcode and loads its plugins.
+void restart_in_toolchain_lld(const struct command_line *command,
+                              struct arena *arena);
+
+// In the first of mold, gold and GNU ld that takes an option which lld lacks.
+void restart_in_linker_that_knows(const struct command_line *command,
+                                  struct settings *settings,
+                                  struct arena *arena);
+
+// In the native linker that the settings or the driver's plugin call for. This
+// one never returns.
+G_NORETURN void restart_in_native_linker(char **argv,
+                                         const struct settings *settings,
+                                         struct arena *arena);
+
+// Ends the program with a message.
+G_NORETURN void exit_with_error(const char *text);
