@@ -6,7 +6,7 @@ source "$HERE/support/common.sh"
 
 clang -I"$SOURCE/include" "$HERE/Inputs/tiny_linker.c" -o tiny-linker \
   -L"$BUILD/lib" -lltod -Wl,-rpath,"$BUILD/lib"
-unit pick.c 'pick() { return 5; }'
+c_file pick.c 'pick() { return 5; }'
 ./tiny-linker pick.o native.o
 expect symbols "$(llvm-nm -j native.o)" pick
 expect_failure "error: pick.c: not a bitcode file" ./tiny-linker pick.c native.o

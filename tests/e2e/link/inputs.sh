@@ -1,46 +1,34 @@
 # shellcheck shell=bash
-# Inputs may be many, oddly named, and listed in response files.
+# Inputs may be many, oddly named, in archives, and listed in response files.
 # shellcheck source=tests/e2e/link/support/common.sh
 source "$HERE/support/common.sh"
 
-unit main.c 'int total; main() { return total; }'
-unit part.c 'extern total; __attribute__((constructor)) static f() { total++; }'
+c_file main.c 'int total; main() { return total; }'
+c_file part.c 'extern total; __attribute__((constructor)) static f() { total++; }'
 odd=($'new\nline.o' 'quo"te.o' 'back\slash.o' $'\xff\xfe.o' '=sign.o' '(a b).o')
 for name in "${odd[@]}"; do cp part.o "./$name"; done
 for i in {1..90}; do cp part.o "part$i.o"; done
-natively exits 15 main.o part?.o "${odd[@]/#/./}"
+links_like_lld main.o part?.o "${odd[@]/#/./}"
 
-# Too long for the kernel, so the linker gets a response file too.
-printf -- '-L%s\n' /absent/{1..300}/"$(printf '%0250d' 0)" >paths.rsp
-printf '%s\n' '@paths.rsp "(a b).o"' "'quo\"te.o'" 'back\\slash.o' >inner.rsp
+printf '%s\n' '"(a b).o"' "'quo\"te.o'" 'back\\slash.o' >inner.rsp
 echo 'main.o @inner.rsp' >outer.rsp
-small_stack() (
-  ulimit -s 512
-  exits 3 -Wl,@outer.rsp
-)
-natively small_stack
+exits 3 -Wl,@outer.rsp
 printf '\xef\xbb\xbfmain.o\r\npart1.o\r\n' >marked.rsp
 exits 1 -Wl,@marked.rsp
 printf 'main.o\r\npart1.o\r\n' | iconv -t UTF-16 >wide.rsp
 exits 1 -Wl,@wide.rsp
+echo 'main.o back\slash.o' >windows.rsp
+exits 1 -Wl,--rsp-quoting=windows,@windows.rsp
 echo @loop.rsp >loop.rsp
-expect_failure "loop.rsp: response files nest" ld.ltod @loop.rsp
+expect_failure "recursive expansion of: .*loop.rsp" ld.ltod @loop.rsp
 
-# Only the user's files are dependencies, whatever ltod gave the linker.
-depends_on_inputs() {
-  exits 9 main.o part?.o -Wl,--dependency-file=app.d "$@"
-  expect "$LTOD_LINKER: dependencies" \
-    "$(tr -s ' :\\\n' '\n' <app.d | grep -vE '\.(so|a)\>|crt' | sort -u | xargs)" \
-    "app main.o $(echo part?.o)"
-  make -qf app.d app
-}
-natively depends_on_inputs
-LTOD_LINKER=mold depends_on_inputs -Wl,-Map=app.map
+(ulimit -n 64 && exits 90 main.o part[0-9]*.o)
 
-mkdir temporary
-few_descriptors() (
-  ulimit -n 64
-  TMPDIR=$PWD/temporary exits 90 main.o part[0-9]*.o
-)
-natively few_descriptors
-eventually rmdir temporary
+make_sources
+llvm-ar rcs libpick.a spare.o pick.o
+llvm-ar rcsT libthin.a spare.o pick.o
+links_like_lld -L. -lpick main.o -Wl,-Map=out/map
+links_like_lld main.o -r -Wl,--whole-archive libthin.a
+links_like_lld main.o -Wl,--start-lib spare.o pick.o -Wl,--end-lib
+c_file asks.c $'#pragma comment(lib, "pick")\nmain() { return pick(1); }'
+links_like_lld asks.o -L.

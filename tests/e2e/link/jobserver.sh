@@ -4,7 +4,7 @@
 source "$HERE/support/common.sh"
 
 export LTOD_CORES=3
-for i in 1 2 3 4; do unit "part$i.c" "part$i() { return $i; }"; done
+for i in 1 2 3 4; do c_file "part$i.c" "part$i() { return $i; }"; done
 
 mkfifo tokens
 exec 7<>tokens
@@ -18,7 +18,7 @@ MAKEFLAGS="-j3 --jobserver-auth=fifo:$PWD/tokens" ltod_link -O1 -shared part?.o
 
 # These jobs would run for hours, so the link holds the tokens until it dies.
 for i in 1 2 3; do
-  unit "slow$i.c" "slow$i() {
+  c_file "slow$i.c" "slow$i() {
     __asm__(\".rept 9999\n.rept 9999\n.rept 9999\n.endr\n.endr\n.endr\"); }"
 done
 printf xy >&7

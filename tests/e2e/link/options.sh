@@ -1,39 +1,37 @@
 # shellcheck shell=bash
-# LLVMgold's options and lld's spellings of them take effect.
+# lld's options give lld's bytes, and are cached.
 # shellcheck source=tests/e2e/link/support/common.sh
 source "$HERE/support/common.sh"
 
-unit main.c 'main() { return pick(); }'
-unit pick.c 'pick() { return 5; }'
-unit spare.c 'spare() { return 6; }'
+make_sources
+echo 'other' >order
+echo 'SECTIONS { .mine : { *pick.o(.text.twin) } } INSERT AFTER .text;' >names.ld
+echo '{ global: pick; local: *; };' >exports
+while read -r -a options; do
+  links_like_lld main.o pick.o spare.o "${options[@]}"
+done <<'END'
+-Wl,--lto-O0
+-Wl,--lto-O3,--lto-CGO1
+-Wl,--icf=safe,--gc-sections,--emit-relocs
+-Wl,-z,pack-relative-relocs,-z,retpolineplt,--build-id=fast
+-Wl,--symbol-ordering-file=order
+-Wl,-T,names.ld,-Map=out/map
+-shared -Wl,--version-script=exports,--dependency-file=out/app.d
+-Wl,--wrap=twin,--defsym=__wrap_twin=other
+-Wl,-mllvm,-import-instr-limit=0
+-Wl,-mllvm,-mcpu=haswell,-plugin-opt=-align-all-functions=6
+-Wl,-plugin-opt=mcpu=native
+-fno-function-sections -fno-data-sections
+-Wl,--lto-basic-block-sections=all,--lto-unique-basic-block-section-names
+-Wl,--lto-basic-block-address-map
+-Wl,--lto-newpm-passes=ipsccp,--lto-aa-pipeline=basic-aa,--disable-verify
+-Wl,--lto-whole-program-visibility,--lto-validate-all-vtables-have-type-infos
+-Wl,--lto-obj-path=out/kept
+-Wl,--opt-remarks-filename,out/remarks,--opt-remarks-passes,inline
+-Wl,--thinlto-jobs=1,--threads=1,--no-fat-lto-objects
+END
 
-exits 5 main.o pick.o -Wl,--thinlto-jobs=1,--thinlto-cache-dir=unused
-expect "calls at -O2" "$(calls_from_main pick)" 0
-exits 5 main.o pick.o -Wl,--lto-O0
-expect "calls at --lto-O0" "$(calls_from_main pick)" 1
-imports_nothing() {
-  exits 5 main.o pick.o -Wl,-mllvm,-import-instr-limit=0
-  expect "calls without importing" "$(calls_from_main pick)" 1
-}
-natively imports_nothing
-
-expect_failure "O7: '7' is not a number from 0 to 3" \
-  ltod_link main.o pick.o -Wl,-plugin-opt=O7
-expect_failure "unknown LTO option 'sideways'" \
-  ltod_link main.o pick.o -Wl,-plugin-opt=sideways
-expect_failure "sample profile: cannot read absent.prof" \
-  ltod_link main.o pick.o -Wl,--lto-sample-profile=absent.prof
-
-exits 5 main.o pick.o -Wl,-plugin-opt=obj-path=kept.o
-expect "kept objects" "$(echo kept.o*)" "kept.o kept.o1 kept.o2"
-exits 5 main.o pick.o -Wl,--save-temps
-expect_match save-temps "$(<app.resolution.txt)" "-r=pick.o,pick,pl"
-
-rm app
-ltod_link -o app main.o -Wl,--start-lib pick.o spare.o -Wl,--end-lib \
-  -Wl,--thinlto-index-only=list,--thinlto-emit-imports-files
-[[ ! -e app ]] || fail "an index-only link made a program"
-expect "linked modules" "$(xargs <list)" "main.o pick.o"
-expect "imports" "$(<main.o.imports)" pick.o
-clang -c -x ir spare.o -fthinlto-index=spare.o.thinlto.bc -o skipped.o
-expect "symbols of a module left out" "$(llvm-nm -j skipped.o 2>/dev/null)" ""
+ltod_link main.o pick.o -Wl,--thinlto-cache-dir=unused
+[[ ! -e unused ]] || fail "lld's cache was used"
+make_sources -flto=full
+links_like_lld main.o pick.o -rdynamic -Wl,--lto-partitions=2,--lto-obj-path=out/kept

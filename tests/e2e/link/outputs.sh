@@ -1,20 +1,29 @@
 # shellcheck shell=bash
-# Each kind of output comes out right under each linker that takes it.
+# Each kind of output has lld's bytes, on each target.
 # shellcheck source=tests/e2e/link/support/common.sh
 source "$HERE/support/common.sh"
 
-unit main.c 'main() { return pick(); }'
-unit pick.c '__thread int n = 5; pick() { return n++; }'
-unit full.c 'main() { return pick(); }' -flto=full
-everywhere exits 5 main.o pick.o -no-pie
-everywhere exits 5 full.o pick.o
-under lld exits 5 main.o pick.o -static
-under "mold bfd lld" exits 5 main.o pick.o -static-pie
-refuses gold no-dynamic-linker main.o pick.o -static-pie
+for kind in thin full; do
+  make_sources -flto=$kind
+  for output in -pie -no-pie -static -static-pie -shared -r; do
+    links_like_lld main.o pick.o spare.o "$output"
+  done
+  for target in i386 aarch64; do
+    make_sources -flto=$kind --target=$target-linux-gnu
+    for output in -shared -r; do
+      links_like_lld --target=$target-linux-gnu -nostdlib main.o pick.o spare.o "$output"
+    done
+  done
+done
 
-links_in_two_steps() {
-  ltod_link -r main.o pick.o -o part.o
-  expect "the symbols of -r" "$(llvm-nm -gj --defined-only part.o | xargs)" "main n pick"
-  exits 5 part.o
-}
-everywhere links_in_two_steps
+make_sources --target=aarch64-linux-gnu
+links_like_lld --target=aarch64-linux-gnu main.o pick.o
+qemu-aarch64 -L /usr/aarch64-linux-gnu out/app || expect "on AArch64" $? 5
+
+make_sources
+c_file full.c 'spare() { return pick(1); }' -flto=full
+links_like_lld main.o full.o pick.o -rdynamic
+make_sources -funified-lto
+for mode in thin full; do
+  links_like_lld main.o pick.o -Wl,--lto=$mode
+done
