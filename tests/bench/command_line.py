@@ -21,7 +21,7 @@ from contest import Contest, Setup
 from generated import Generated
 from meter import adopt_orphans
 from programs import PROGRAMS, VARIANTS, Program
-from results import Results
+from results import BASELINE, Results
 from series import Shelf, Step
 from tools import SOURCE, BenchmarkError
 
@@ -64,17 +64,16 @@ def parse_arguments() -> argparse.Namespace:
     for option, known, default in (
         ("--scenarios", SCENARIOS, (*RELINKS, "project")),
         ("--variants", VARIANTS, ("thin", "thin-g")),
-        ("--peers", peers.NAMES, ("ltod", "lld", "gold")),
+        ("--peers", peers.NAMES, ("ltod", "lld")),
     ):
         add(option, type=names_from(known), default=",".join(default),
             help=f"any of {','.join(known)}")
     add("--edits", type=int, default=20, help="how many edits to replay")
     add("--seed", type=int, default=1, help="chooses the edits")
-    add("--verify", type=int, nargs="?", const=1, default=0, metavar="N",
-        help="set LTOD_VERIFY=1, and compare every Nth relink and the last with a "
-        "clean link")
+    add("--verify", action="store_true", help="set LTOD_VERIFY=1")
     add("--prepare", action="store_true", help="download and compile, but do not link")
     add("--bin", type=Path, default=SOURCE / "build/bin", help="where ltod is")
+    add("--earlier-bin", type=Path, help=f"where the peer {peers.EARLIER} is")
     add("--work", type=Path, default=SOURCE / "build/bench",
         help="keeps the sources and compiled objects")
     add("--results", type=Path, default=Path("results"),
@@ -136,8 +135,10 @@ def main() -> None:
     options = parse_arguments()
     work = options.work.resolve()
     results = Results(work / options.results)
-    setup = Setup(work, options.bin.resolve(), options.peers, options.seed,
-                  options.edits, options.verify, results)
+    names = list(dict.fromkeys([*options.peers, BASELINE]))
+    earlier = options.earlier_bin and options.earlier_bin.resolve()
+    setup = Setup(work, options.bin.resolve(), names, options.seed, options.edits,
+                  options.verify, earlier, results)
     shelves = [Shelf(work, p, v) for p in options.programs for v in options.variants]
     try:
         for shelf in shelves:

@@ -1,6 +1,5 @@
 """One program and variant, linked by several linkers turn by turn."""
 
-import filecmp
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from meter import Usage
-from peers import Peer
+from peers import EARLIER, Peer
 from programs import Link
-from results import Results, Row
+from results import BASELINE, Results, Row
 from series import Shelf, Step
 from tools import BenchmarkError
 
@@ -25,7 +24,8 @@ class Setup:
     peers: Sequence[str]
     seed: int
     edits: int
-    verify_every: int  # 0 turns verification off.
+    verify: bool
+    earlier_bin_dir: Path | None
     results: Results
 
     @property
@@ -35,7 +35,10 @@ class Setup:
     @contextmanager
     def peer(self, name: str, home: str) -> Iterator[Peer]:
         """A linker with an empty cache. Its daemon is stopped afterwards."""
-        peer = Peer(name, self.scratch / home, self.bin_dir, self.verify_every > 0)
+        bin_dir = self.earlier_bin_dir if name.startswith(EARLIER) else self.bin_dir
+        if not bin_dir:
+            raise BenchmarkError(f"the peer {name} needs --earlier-bin")
+        peer = Peer(name, self.scratch / home, bin_dir, self.verify)
         peer.reset()
         try:
             yield peer
@@ -75,17 +78,21 @@ class Contest:
         first = self.turns % len(self.peers)
         self.turns += 1
         order = self.peers[first:] + self.peers[:first]
-        return {peer.name: self.link_with(peer, link) for peer in order}
+        usages = {peer.name: self.link_with(peer, link) for peer in order}
+        self.check_bytes(link.output)
+        return usages
 
-    def check_against_clean_link(self, link: Link, after: str) -> None:
-        for peer in filter(lambda peer: peer.has_daemon, self.peers):
-            with self.setup.peer(peer.name, "clean") as clean:
-                self.link_with(clean, link)
-            if not filecmp.cmp(peer.output(link), clean.output(link), shallow=False):
-                raise BenchmarkError(
-                    f"after {after}, {peer.output(link)} differs from a clean link, "
-                    f"{clean.output(link)}"
-                )
+    @property
+    def oracle(self) -> Peer:
+        return next(peer for peer in self.peers if peer.name == BASELINE)
+
+    def check_bytes(self, output: str, peers: Sequence[Peer] = ()) -> None:
+        """ltod's last file of that name must be the one that lld wrote last."""
+        want = self.oracle.home / output
+        for peer in peers or self.peers:
+            got = peer.home / output
+            if peer.name == "ltod" and want.read_bytes() != got.read_bytes():
+                raise BenchmarkError(f"{got} differs from lld's {want}")
 
     def report(
         self,
@@ -93,7 +100,7 @@ class Contest:
         figures: Mapping[str, Figures],
         steps: Sequence[tuple[str, Mapping[str, Usage]]] = (),
     ) -> None:
-        if self.setup.verify_every:
+        if self.setup.verify:
             scenario += ", verified"  # These times are not those of real links.
         subject = (scenario, self.shelf.program.name, self.shelf.variant)
         self.setup.results.add([

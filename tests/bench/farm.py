@@ -1,6 +1,5 @@
 """A cold link and an edit on a real farm that shares this machine's cores."""
 
-import filecmp
 import json
 import subprocess
 import time
@@ -110,9 +109,8 @@ def link_each_way(
     rows = {"local": {TIME: usage.wall_s, "CPU s": usage.cpu_s}}
     for name, (peer, farm_pid) in farms.items():
         rows[name] = link_on_farm(contest, peer, farm_pid, usage)
-        outputs = (alone.output(contest.main), peer.output(contest.main))
-        if not filecmp.cmp(*outputs, shallow=False):
-            raise BenchmarkError(f"{outputs[1]} differs from {outputs[0]}")
+    contest.link_with(contest.oracle, contest.main)
+    contest.check_bytes(contest.main.output, [alone, *(p for p, _ in farms.values())])
     return rows
 
 

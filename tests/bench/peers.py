@@ -9,7 +9,8 @@ from meter import Command, Meter, Usage
 from programs import VARIANTS, Link
 from tools import CORES, run
 
-NAMES = ("ltod", "ltod-dtlto", "lld", "gold")
+EARLIER = "ltod-earlier"
+NAMES = ("ltod", "ltod-mold", "ltod-dtlto", EARLIER, "lld", "gold")
 
 
 class Peer:
@@ -25,6 +26,7 @@ class Peer:
             "LTOD_DIR": str(self.cache),
             "LTOD_CONFIG": os.devnull,
             "LTOD_FALLBACK": "0",
+            "LTOD_LINKER": "mold" if name == "ltod-mold" else "auto",
             "LTOD_VERIFY": str(int(verify)),
         }
 
@@ -38,6 +40,8 @@ class Peer:
         jobs = f"-flto-jobs={CORES}"
         return {
             "ltod": ["-fuse-ld=ltod"],
+            "ltod-mold": ["-fuse-ld=ltod"],
+            EARLIER: ["-fuse-ld=ltod"],
             "ltod-dtlto": ["-fuse-ld=lld", distributor],
             "lld": ["-fuse-ld=lld", jobs, f"-Wl,--thinlto-cache-dir={self.cache}"],
             "gold": ["-fuse-ld=gold", jobs, f"-Wl,-plugin-opt=cache-dir={self.cache}"],

@@ -135,6 +135,7 @@ def link_all(contest: Contest, build: Build, *extra: str) -> dict[str, Figures]:
     for peer in contest.peers:
         words = [*build.link_words(peer.home / "lua"), *peer.flags(), *extra]
         figures[peer.name] = peer.measure([(words, build.folder)]).figures()
+    contest.check_bytes("lua")
     return figures
 
 
@@ -203,5 +204,6 @@ def splitting(contest: Contest) -> None:
                 "text bytes": text_bytes(peer.output(contest.main)),
                 "cold bytes": split_off_bytes(peer.output(contest.main)),
             }
+        contest.check_bytes(contest.main.output)
         setting = "off" if threshold is None else f"threshold {threshold}"
         contest.report(f"hot/cold splitting, {setting}", figures)

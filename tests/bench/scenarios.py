@@ -33,20 +33,17 @@ def project(contest: Contest) -> None:
         for peer in contest.peers
     }
     contest.report("project", figures, steps)
-    if contest.setup.verify_every:
-        contest.check_against_clean_link(links[-1], "all other executables")
 
 
 def native_link(contest: Contest, ltod: Peer) -> Command:
-    """The floor of a relink: ltod's native linker, given ltod's objects."""
+    """The floor of a relink: lld, given the objects that LTO makes."""
     kept = ltod.home / "kept"
     kept.mkdir()
     link = contest.main
     contest.link_with(ltod, link, f"-Wl,-plugin-opt=obj-path={kept}/o")
     objects = sorted(kept.iterdir(), key=lambda path: int(path.name[1:] or 0))
     (kept / "list").write_text("\n".join(path.name for path in objects))
-    linker = os.environ.get("LTOD_LINKER", "mold")
-    return [link.driver, f"-fuse-ld={linker}", "@list", *link.flags], kept
+    return [link.driver, "-fuse-ld=lld", "@list", *link.flags], kept
 
 
 def unchanged(contest: Contest) -> None:
@@ -77,19 +74,17 @@ def replay_figures(peer: Peer, turns: list[dict[str, Usage]]) -> Figures:
         "CPU s": Usage.total(own).cpu_s,
         "cache MB": disk_bytes(peer.cache) / 1e6 if peer.cache.exists() else 0,
     }
-    if BASELINE in turns[0] and peer.name != BASELINE:
+    if peer.name != BASELINE:
         shares = [turn[peer.name].wall_s / turn[BASELINE].wall_s for turn in turns]
         figures["slower than lld"] = sum(share > 1 for share in shares)
         figures["worst share of lld's time"] = max(shares)
     return figures
 
 
-def check_step(contest: Contest, step: Step, is_due: bool) -> None:
+def check_step(contest: Contest, step: Step) -> None:
     for peer in contest.peers:
         if step.mark and not shows_mark(peer.output(contest.main), step.mark):
             raise BenchmarkError(f"{peer.name} left out the edit at {step.name}")
-    if is_due:
-        contest.check_against_clean_link(contest.main, step.name)
 
 
 def replay(contest: Contest, scenario: str, series: list[Step]) -> None:
@@ -97,16 +92,14 @@ def replay(contest: Contest, scenario: str, series: list[Step]) -> None:
         return
     if contest.start_at(series[0]):
         contest.turn(contest.main)
-    every = contest.setup.verify_every
     steps = []
-    for number, step in enumerate(series[1:], 1):
+    for step in series[1:]:
         contest.advance(step)
         turn = contest.turn(contest.main)
         steps.append((step.name, turn))
         times = (f"{peer.name} {turn[peer.name].wall_s:.3f}" for peer in contest.peers)
         note(f"  {step.name}: {', '.join(times)}")
-        is_last = step is series[-1]
-        check_step(contest, step, every > 0 and (is_last or number % every == 0))
+        check_step(contest, step)
     turns = [turn for _, turn in steps]
     figures = {peer.name: replay_figures(peer, turns) for peer in contest.peers}
     contest.report(scenario, figures, steps)

@@ -31,12 +31,18 @@ def every_state(contest: Contest, peer: Peer, series: list[Step]) -> list[Comman
     return commands
 
 
+def check_every_state(contest: Contest, series: list[Step]) -> None:
+    for number in range(len(series)):
+        contest.check_bytes(f"state-{number}/program")
+
+
 def at_once(contest: Contest, series: list[Step]) -> None:
     figures = {
         peer.name: {"links": len(series)}
         | peer.measure(every_state(contest, peer, series)).figures()
         for peer in contest.peers
     }
+    check_every_state(contest, series)
     contest.report("at-once", figures)
 
 
@@ -51,6 +57,9 @@ def long_life(contest: Contest, series: list[Step]) -> None:
             run_together([commands[number % len(commands)]], peer.env)
             if number in (100, 250, 500, LONG_LIFE_LINKS):
                 own[f"daemon MB after {number}"] = memory_bytes(daemon) / 1e6
+    for command in every_state(contest, contest.oracle, series):
+        run_together([command], contest.oracle.env)
+    check_every_state(contest, series)
     contest.report("long-life", figures)
 
 
@@ -73,11 +82,13 @@ def start_time_s(contest: Contest, peer: Peer) -> float:
         peer.stop()
         command = peer.command(contest.main, contest.shelf.variant, contest.inputs)
         walls.append(peer.measure([command]).wall_s)
+        contest.check_bytes(contest.main.output, [peer])
     return statistics.median(walls)
 
 
 def full_store(contest: Contest, series: list[Step]) -> None:
     contest.start_at(series[0])
+    contest.link_with(contest.oracle, contest.main)
     figures = {}
     for peer in filter(lambda peer: peer.has_daemon, contest.peers):
         contest.link_with(peer, contest.main)

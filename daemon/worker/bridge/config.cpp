@@ -46,8 +46,11 @@ int bridge_init(const char *const *llvm_args, size_t count, struct error *err) {
   if (cl::ParseCommandLineOptions(static_cast<int>(args.size()), args.data(),
                                   "", &stream))
     return 0;
-  return error_set(err, "bad LLVM option%s%s", complaint.empty() ? "" : ": ",
-                   StringRef(complaint).rtrim().str().c_str());
+  // What follows is advice on a program named "LLVM".
+  StringRef cause = StringRef(complaint).split(".  Try:").first.rtrim();
+  cause.consume_front("LLVM: ");
+  return error_set(err, "bad LLVM option%s%s", cause.empty() ? "" : ": ",
+                   cause.str().c_str());
 }
 
 void bridge_flush_reports(void) {

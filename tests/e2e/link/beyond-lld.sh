@@ -45,7 +45,8 @@ expect_match "an option of GNU ld's" "$(<log)" "lld has no option --.*LTOD_LINKE
 c_file wrapper.c 'copies; void *__real_memcpy();
   void *__wrap_memcpy(char *a, char *b, long n) { copies++; return __real_memcpy(a, b, n); }'
 c_file copy.c 'extern volatile copies; char to[9];
-  main(n) { __builtin_memcpy(to, "abcdefgh", n); return 10 + copies; }'
+  main(n, v) char **v; { __builtin_memcpy(to, *v, n); puts(to); return 10 + copies; }'
+expect_failure "undefined symbol: __wrap_memcpy" lld_link copy.o wrapper.o -Wl,--wrap=memcpy
 exits 11 copy.o wrapper.o -Wl,--wrap=memcpy
 links_like_lld main.o pick.o wrapper.o -Wl,--wrap=memcpy
 
