@@ -43,8 +43,8 @@ static void on_process_exit(uv_process_t *process, int64_t status G_GNUC_UNUSED,
   uv_close((uv_handle_t *)process, on_handle_closed);
 }
 
-// Later links get another process, which reads its certificates and meets the
-// server anew.
+// Later links get another process, which reads its certificates and asks for
+// the capabilities anew.
 static void retire(struct farm_client *client) {
   g_queue_remove(&client->clients->all, client);
   if (client->users || uv_is_closing((uv_handle_t *)&client->timer))
@@ -126,10 +126,15 @@ static void start(struct farm_client *client,
 }
 
 static struct farm_settings select_settings(const struct settings *settings) {
-  static const enum setting shared[] = {
-      SETTING_REMOTE,         SETTING_REMOTE_INSTANCE, SETTING_REMOTE_PLATFORM,
-      SETTING_REMOTE_HEADERS, SETTING_REMOTE_CA,       SETTING_REMOTE_CERT,
-      SETTING_REMOTE_KEY,     SETTING_REMOTE_TIMEOUT};
+  static const enum setting shared[] = {SETTING_REMOTE,
+                                        SETTING_REMOTE_INSTANCE,
+                                        SETTING_REMOTE_PLATFORM,
+                                        SETTING_REMOTE_HEADERS,
+                                        SETTING_REMOTE_CA,
+                                        SETTING_REMOTE_CERT,
+                                        SETTING_REMOTE_KEY,
+                                        SETTING_REMOTE_TIMEOUT,
+                                        SETTING_REMOTE_ACTION_TIMEOUT};
   struct farm_settings selected = {0};
   for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
     list_push(settings->arena, selected.assignments,

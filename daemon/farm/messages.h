@@ -32,7 +32,9 @@ struct farm_request {
   uint64_t id;
   enum farm_verb verb;
   struct span job;
-  uint64_t expected_ms;
+  // The farm groups actions by these.
+  const char *link_id;
+  const char *build_id;
   // For a look-up that misses: the daemon would like to try the Module rung,
   bool seeks_trail;
   // but only if what that makes can still reach the action cache.
@@ -44,10 +46,11 @@ enum farm_answer {
   FARM_ANSWERED,
   FARM_MISSED,
   // The farm is well, but a local worker must do the job: the farm only caches,
-  // or LLVM has errors to report.
+  // or LLVM has errors to report. Or it has not kept what was published.
   FARM_DECLINED,
-  FARM_FAILED, // This job went wrong, in spite of retries.
-  FARM_DOWN,   // Any other job would too.
+  FARM_REFUSED, // We may not execute actions, though we may read results.
+  FARM_FAILED,  // This job went wrong, in spite of retries.
+  FARM_DOWN,    // Any other job would too.
   FARM_PUBLISHED,
   FARM_STARTED, // Not final: the action has left the farm's queue.
 };

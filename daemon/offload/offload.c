@@ -115,6 +115,7 @@ struct offload *offload_open(struct farm_clients *clients,
   *offload = (struct offload){
       .clients = clients,
       .settings = settings,
+      .link_id = g_uuid_string_random(),
       .mode = (enum mode)settings->of[SETTING_REMOTE_MODE].number,
       .all_remote = all_remote,
       .group = group,
@@ -164,6 +165,7 @@ static void on_closed(uv_handle_t *tick) {
 void offload_close(struct offload *offload) {
   while (offload->placements.length)
     placement_drop(offload->placements.head->data);
+  g_free(offload->link_id);
   g_sequence_free(offload->waiting);
   g_sequence_free(offload->racing);
   g_clear_pointer(&offload->client, farm_client_release);

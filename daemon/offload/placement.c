@@ -59,10 +59,24 @@ static void give_up(struct offload *offload) {
   }
 }
 
-static void count_failure(struct offload *offload,
+// The link's look-ups go on.
+static void stop_executing(struct offload *offload) {
+  offload->mode = MODE_CACHE;
+  for (GList *each = offload->placements.head; each; each = each->next) {
+    struct placement *placement = each->data;
+    if (placement->queued || placement->verb == FARM_EXECUTE)
+      recall(placement);
+  }
+}
+
+static void count_failure(struct offload *offload, enum farm_verb verb,
                           const struct farm_reply *reply) {
   offload->counts->failures++;
-  if (reply->answer == FARM_DOWN || ++offload->failures == FAILURE_LIMIT)
+  if (reply->answer == FARM_REFUSED)
+    stop_executing(offload);
+  else if (reply->answer == FARM_FAILED && verb == FARM_PUBLISH)
+    offload->mode = MODE_READ_ONLY;
+  else if (reply->answer == FARM_DOWN || ++offload->failures == FAILURE_LIMIT)
     give_up(offload);
   report_trouble(offload, reply->reason);
 }
@@ -215,7 +229,7 @@ static void on_failure(struct placement *placement,
   placement->missed = false;
   if (placement->verb != FARM_PUBLISH)
     placement_run_locally(placement);
-  count_failure(placement->offload, reply);
+  count_failure(placement->offload, placement->verb, reply);
 }
 
 static void on_offered(struct placement *placement, enum farm_answer answer) {
@@ -251,11 +265,12 @@ static void on_reply(void *context, const struct farm_reply *reply) {
     return;
   }
   bool offered = placement->verb == FARM_PUBLISH;
-  bool failed = reply->answer == FARM_FAILED || reply->answer == FARM_DOWN;
+  bool failed = reply->answer == FARM_REFUSED || reply->answer == FARM_FAILED ||
+                reply->answer == FARM_DOWN;
   end_request(placement);
   offload->counts->sent_bytes += reply->sent_bytes;
   offload->counts->received_bytes += reply->received_bytes;
-  // A farm that executes often keeps its action cache from clients.
+  // With a farm that executes, a link has lost nothing if its offer fails.
   if (failed && !(offered && offload->mode == MODE_EXECUTE))
     on_failure(placement, reply);
   if (offload_is_closed(offload))
@@ -272,12 +287,13 @@ static void on_reply(void *context, const struct farm_reply *reply) {
 void placement_send(struct placement *placement, enum farm_verb verb) {
   struct offload *offload = placement->offload;
   g_autoptr(GBytes) job = record_encode(&job_schema, placement->job);
-  struct farm_request request = {.verb = verb,
-                                 .job = span_of_bytes(job),
-                                 .expected_ms = placement->cost.time_us / 1000,
-                                 .seeks_trail = may_probe(placement) &&
-                                                is_worth_an_action(placement),
-                                 .must_share = must_share(offload)};
+  struct farm_request request = {
+      .verb = verb,
+      .job = span_of_bytes(job),
+      .link_id = offload->link_id,
+      .build_id = offload->settings->of[SETTING_REMOTE_BUILD_ID].text,
+      .seeks_trail = may_probe(placement) && is_worth_an_action(placement),
+      .must_share = must_share(offload)};
   g_clear_pointer(&placement->queued, g_sequence_remove);
   placement->verb = verb;
   placement->asked_us = g_get_monotonic_time();

@@ -14,7 +14,8 @@ struct offload {
   struct farm_clients *clients;
   struct farm_client *client; // NULL until the first job.
   const struct settings *settings;
-  enum mode mode;
+  char *link_id;   // A UUID.
+  enum mode mode;  // It drops when the farm refuses what it asks for.
   bool all_remote; // The link wants no backend to be compiled here.
   struct group *group;
   struct farm_counts *counts;

@@ -25,7 +25,7 @@ SIMULATED_ROUND_TRIPS_MS = (1, 20)
 def justbuild(home: Path) -> Iterator[tuple[int, int]]:
     """Runs an empty farm, and gives its process id and port."""
     installed = SOURCE / "build/justbuild"
-    run([SOURCE / "tests/e2e/farm/install-justbuild", installed])
+    run([SOURCE / "tests/e2e/farm/install-server", "justbuild", installed])
     info = home / "farm.json"
     command = [f"{installed}/justbuild", "execute", "--compatible", "--log-limit=0"]
     command += [f"--local-build-root={home / 'farm'}", f"--info-file={info}"]

@@ -1,7 +1,7 @@
 // The files that actions take from this machine: the worker and blobs.
 #pragma once
 
-#include "daemon/farm/reapi/endpoint.h"
+#include "daemon/farm/reapi/action.h"
 #include "daemon/store/store.h"
 
 // The worker with its dynamic loader and its libraries, so that it runs on a

@@ -4,11 +4,12 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 // The daemon bounds executions, and these threads bound all other requests.
 enum { CACHE_THREADS = 64 };
+
+enum { SHUTDOWN_GRACE_US = 2 * G_USEC_PER_SEC };
 
 // Where requests are taken in and answered.
 struct dispatcher {
@@ -19,6 +20,7 @@ struct dispatcher {
   GThreadPool *cache_calls;
   GMutex lock; // For the rest.
   GHashTable *by_id;
+  GCond on_served;
 };
 
 struct pending {
@@ -45,6 +47,7 @@ static void serve_request(void *data, void *context) {
                   send_reply);
   g_mutex_lock(&dispatcher->lock);
   g_hash_table_remove(dispatcher->by_id, &id);
+  g_cond_signal(&dispatcher->on_served);
   g_mutex_unlock(&dispatcher->lock);
   rpc_context_fini(&pending->rpc);
   g_free(pending);
@@ -70,6 +73,23 @@ static void accept_request(struct dispatcher *dispatcher,
   g_mutex_unlock(&dispatcher->lock);
 }
 
+// The daemon has gone, perhaps killed. Its actions get a moment to be
+// cancelled.
+static G_NORETURN void shut_down(struct dispatcher *dispatcher) {
+  int64_t until_us = g_get_monotonic_time() + SHUTDOWN_GRACE_US;
+  GHashTableIter each;
+  struct pending *pending = NULL;
+  g_mutex_lock(&dispatcher->lock);
+  g_hash_table_iter_init(&each, dispatcher->by_id);
+  while (g_hash_table_iter_next(&each, NULL, (void **)&pending))
+    rpc_cancel(&pending->rpc);
+  while (
+      g_hash_table_size(dispatcher->by_id) &&
+      g_cond_wait_until(&dispatcher->on_served, &dispatcher->lock, until_us)) {
+  }
+  _exit(EXIT_SUCCESS); // Other threads may be in the middle of calls.
+}
+
 static int receive(const struct schema *schema, struct arena *arena,
                    void *record, struct error *err) {
   struct frame frame;
@@ -91,10 +111,10 @@ static int set_up(struct farm *farm, const char *dir, struct error *err) {
   g_autofree char *worker = g_strdup_printf("/proc/self/fd/%d", FARM_WORKER_FD);
   blob_index_init(&farm->blobs, &farm->store);
   if (store_open(&farm->store, dir, err) < 0 ||
-      endpoint_init(&farm->endpoint, &settings, err) < 0 ||
+      connection_init(&farm->connection, &settings, err) < 0 ||
       tool_init(&farm->tool, worker, settings.arena, err) < 0)
     return -1;
-  return connection_init(&farm->connection, &settings, err);
+  return endpoint_init(&farm->endpoint, &farm->connection, &settings, err);
 }
 
 int main(int argc, char **argv) {
@@ -102,7 +122,6 @@ int main(int argc, char **argv) {
     g_printerr("ltod-farm is started by the ltod daemon\n");
     return EXIT_FAILURE;
   }
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   (void)signal(SIGPIPE, SIG_IGN);
   static struct dispatcher dispatcher;
   dispatcher.usable =
@@ -118,7 +137,7 @@ int main(int argc, char **argv) {
     struct farm_request request;
     struct error err;
     if (receive(&farm_request_schema, arena, &request, &err) < 0)
-      _exit(EXIT_SUCCESS); // Other threads may be in the middle of calls.
+      shut_down(&dispatcher);
     accept_request(&dispatcher, &request);
   }
 }

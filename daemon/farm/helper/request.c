@@ -2,6 +2,8 @@
 
 #include "daemon/action/action_output.h"
 #include "daemon/farm/helper/trails.h"
+#include "daemon/farm/reapi/action_cache.h"
+#include "daemon/farm/reapi/execution.h"
 #include "daemon/job/file_table.h"
 
 struct request {
@@ -52,6 +54,8 @@ static bool make_action(struct request *request) {
   tree_add_tree(&root, arena, TOOL_FOLDER, &farm->tool.tree, &farm->tool.root);
   request->action =
       action_make(&farm->endpoint, arena, farm->tool.command, &root);
+  request->rpc->metadata.action_id =
+      content_digest(&request->action.id, arena)->hash;
   return true;
 }
 
@@ -85,19 +89,19 @@ static void on_start(void *context) {
   request->send(&(struct farm_reply){request->message->id, FARM_STARTED});
 }
 
-// Each of these returns a farm_answer, or -1 if the rpc has failed.
+// Each of these returns a farm_answer, or -1 if a call has failed.
 
 static int look_up(struct request *request) {
   const struct endpoint *endpoint = &request->farm->endpoint;
   Reapi__ActionResult *result = NULL;
-  if (endpoint_look_up(endpoint, request->rpc, &request->action, &result) < 0)
+  if (action_cache_get(endpoint, request->rpc, &request->action, &result) < 0)
     return -1;
   int answer = result ? receive_output(request, result) : FARM_MISSED;
   // An entry whose output has been evicted is an ordinary miss. Any other bad
   // one is too if an execution can replace it, and that is retried and
   // reported.
-  if (answer < 0 && (request->rpc->status == GRPC_STATUS_NOT_FOUND ||
-                     (endpoint->executes && !rpc_found_outage(request->rpc))))
+  if (answer < 0 && (request->rpc->failure.status == GRPC_STATUS_NOT_FOUND ||
+                     (endpoint->executes && !request->rpc->failure.is_outage)))
     answer = FARM_MISSED;
   if (answer != FARM_MISSED)
     return answer;
@@ -110,8 +114,7 @@ static int look_up(struct request *request) {
 static int execute(struct request *request) {
   struct endpoint *endpoint = &request->farm->endpoint;
   struct execution execution = {request->skip_cache, on_start, request};
-  if (endpoint_execute(endpoint, request->rpc, &request->action, &execution) <
-      0) {
+  if (execution_run(endpoint, request->rpc, &request->action, &execution) < 0) {
     // Servers report an evicted input in many ways, so suspect it every time.
     cas_forget(endpoint->cas, &request->action.contents);
     return -1;
@@ -128,10 +131,13 @@ static int publish(struct request *request) {
   if (!output)
     return FARM_DECLINED;
   request->output = content_of(arena_take(request->rpc->arena, output));
-  return endpoint_publish(&farm->endpoint, request->rpc, &request->action,
-                          ACTION_OUTPUT, &request->output) < 0
-             ? -1
-             : FARM_PUBLISHED;
+  if (action_cache_put(&farm->endpoint, request->rpc, &request->action,
+                       ACTION_OUTPUT, &request->output) == 0 &&
+      action_cache_confirm(&farm->endpoint, request->rpc, &request->action) ==
+          0)
+    return FARM_PUBLISHED;
+  // Many farms let a client read and not write.
+  return rpc_was_refused(request->rpc) ? FARM_DECLINED : -1;
 }
 
 // Adds the files that the job has asked for, if the link's table has them.
@@ -177,13 +183,39 @@ static enum farm_answer attempt_with_retries(struct request *request) {
   struct rpc_context *rpc = request->rpc;
   int answer = attempt(request);
   request->skip_cache = true;
-  for (unsigned failures = 1; answer < 0 && rpc_should_retry(rpc, failures);
-       failures++)
+  struct backoff backoff = {0};
+  while (answer < 0 && rpc_should_retry(rpc, &backoff))
     answer = attempt(request);
   if (answer >= 0)
     return answer;
-  request->reply.reason = rpc->err.text;
-  return rpc_found_outage(rpc) ? FARM_DOWN : FARM_FAILED;
+  request->reply.reason = rpc->failure.err.text;
+  if (!rpc->failure.is_outage)
+    return FARM_FAILED;
+  return request->message->verb == FARM_EXECUTE && rpc_was_refused(rpc)
+             ? FARM_REFUSED
+             : FARM_DOWN;
+}
+
+// A header must be short, and a message's text must be UTF-8.
+static char *header_text(struct arena *arena, const char *text) {
+  enum { LIMIT_BYTES = 200 };
+  g_autofree char *valid =
+      g_utf8_make_valid(text, (gssize)strnlen(text, LIMIT_BYTES));
+  return arena_text(arena, span_of_text(valid));
+}
+
+static void set_metadata(struct request *request) {
+  const struct farm_request *message = request->message;
+  const struct job *job = &request->job;
+  struct arena *arena = request->rpc->arena;
+  Reapi__RequestMetadata *metadata = &request->rpc->metadata;
+  metadata->tool_invocation_id = header_text(arena, message->link_id);
+  metadata->correlated_invocations_id = header_text(
+      arena, *message->build_id ? message->build_id : message->link_id);
+  metadata->action_mnemonic =
+      job->kind == JOB_BACKEND ? "LtoBackend" : "LtoCodegen";
+  if (job->modules.count)
+    metadata->target_id = header_text(arena, job->modules.at[0].name);
 }
 
 static bool read_job(struct request *request) {
@@ -197,6 +229,7 @@ static bool read_job(struct request *request) {
   job->files.at = NULL;
   job->files.count = 0;
   job->verify = false;
+  set_metadata(request);
   return true;
 }
 
@@ -204,8 +237,6 @@ void request_serve(struct farm *farm, struct rpc_context *rpc,
                    const struct farm_request *message, reply_fn *send) {
   struct request request = {farm, rpc, message, send, {message->id}};
   struct farm_reply *reply = &request.reply;
-  if (message->verb == FARM_EXECUTE)
-    rpc_expect(rpc, message->expected_ms);
   reply->answer =
       read_job(&request) ? attempt_with_retries(&request) : FARM_DECLINED;
   reply->sent_bytes = rpc->sent_bytes;

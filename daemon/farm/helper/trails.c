@@ -1,6 +1,7 @@
 #include "daemon/farm/helper/trails.h"
 
 #include "daemon/action/action_output.h"
+#include "daemon/farm/reapi/action_cache.h"
 
 // It is only a name in the action cache, and is never executed.
 static struct action action_of(const struct farm *farm, struct arena *arena,
@@ -22,7 +23,7 @@ bool trail_fetch(struct farm *farm, struct rpc_context *rpc,
   struct action action = action_of(farm, rpc->arena, job);
   Reapi__ActionResult *result = NULL;
   struct content content;
-  if (endpoint_look_up(&farm->endpoint, rpc, &action, &result) < 0 || !result ||
+  if (action_cache_get(&farm->endpoint, rpc, &action, &result) < 0 || !result ||
       result_find_output(rpc, result, ACTION_OUTPUT, &content) < 0)
     return false;
   g_autoptr(GBytes) output = cas_download(farm->endpoint.cas, rpc, &content);
@@ -36,5 +37,5 @@ void trail_publish(struct farm *farm, struct rpc_context *rpc,
   if (!farm->endpoint.takes_results || !is_stored(farm, job))
     return;
   struct action action = action_of(farm, rpc->arena, job);
-  endpoint_publish(&farm->endpoint, rpc, &action, ACTION_OUTPUT, output);
+  action_cache_put(&farm->endpoint, rpc, &action, ACTION_OUTPUT, output);
 }

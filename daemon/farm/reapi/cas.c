@@ -19,7 +19,8 @@ enum {
 
 struct cas {
   char *instance;
-  atomic_bool needs_slash; // Even after an empty instance name.
+  atomic_bool needs_slash;   // Even after an empty instance name.
+  atomic_bool keeps_uploads; // It has been seen to.
   uint64_t batch_bytes;
   GMutex lock;
   GCond settled;
@@ -84,7 +85,7 @@ static int transfer(struct cas *cas, struct rpc_context *rpc,
                                 cas->instance, folder, hex.text, content->size);
   if (!cas->needs_slash) {
     int rc = call(rpc, resource + 1, context);
-    if (rc == 0 || rpc->status != GRPC_STATUS_INVALID_ARGUMENT)
+    if (rc == 0 || rpc->failure.status != GRPC_STATUS_INVALID_ARGUMENT)
       return rc;
   }
   if (call(rpc, resource, context) < 0)
@@ -99,6 +100,7 @@ static int find_missing(const struct cas *cas, struct rpc_context *rpc,
                         GHashTable *missing) {
   Reapi__DigestList request = REAPI__DIGEST_LIST__INIT;
   request.instance_name = cas->instance;
+  request.digest_function = REAPI__DIGEST_FUNCTION__SHA256;
   request.n_digests = count;
   request.digests = arena_alloc(rpc->arena, count, sizeof(void *));
   for (size_t i = 0; i < count; i++)
@@ -195,18 +197,31 @@ static int send_batch(const struct cas *cas, struct rpc_context *rpc,
   Reapi__BatchUpdateBlobsRequest request =
       REAPI__BATCH_UPDATE_BLOBS_REQUEST__INIT;
   request.instance_name = cas->instance;
+  request.digest_function = REAPI__DIGEST_FUNCTION__SHA256;
   request.requests = updates.at;
   request.n_requests = updates.count;
   Reapi__BatchUpdateBlobsResponse *response =
       rpc_call(rpc, CAS "BatchUpdateBlobs", &request,
                &reapi__batch_update_blobs_response__descriptor);
-  for (size_t i = 0; response && i < response->n_responses; i++) {
-    const Reapi__Status *status = response->responses[i]->status;
-    if (status && status->code)
-      return rpc_fail(rpc, (grpc_status_code)status->code,
-                      "it refused a blob: %s", status->message);
-  }
+  for (size_t i = 0; response && i < response->n_responses; i++)
+    if (rpc_check_status(rpc, "an upload", response->responses[i]->status) < 0)
+      return -1;
   return response ? 0 : -1;
+}
+
+// BuildBuddy accepts the uploads of a read-only key, and stores none.
+static int confirm_upload(struct cas *cas, struct rpc_context *rpc,
+                          const struct content *sent) {
+  if (cas->keeps_uploads || !sent)
+    return 0;
+  g_autoptr(GHashTable) missing = digest_set_new();
+  if (find_missing(cas, rpc, sent, 1, missing) < 0)
+    return -1;
+  if (g_hash_table_size(missing))
+    return rpc_fail(rpc, GRPC_STATUS_PERMISSION_DENIED,
+                    "it drops uploads, as it would those of a read-only key");
+  cas->keeps_uploads = true;
+  return 0;
 }
 
 static int send_missing(struct cas *cas, struct rpc_context *rpc,
@@ -218,9 +233,12 @@ static int send_missing(struct cas *cas, struct rpc_context *rpc,
                      missing) < 0)
       return -1;
   struct batch batch = {0};
+  const struct content *sent = NULL;
   FOR_EACH (content, contents->items) {
     if (!g_hash_table_contains(missing, &content->hash))
       continue;
+    if (content->size)
+      sent = content;
     uint64_t bytes = content->size + DIGEST_OVERHEAD_BYTES;
     if (content->size && bytes > cas->batch_bytes) {
       if (send_stream(cas, rpc, content) < 0)
@@ -233,7 +251,7 @@ static int send_missing(struct cas *cas, struct rpc_context *rpc,
     list_push(rpc->arena, batch.contents.items, *content);
     batch.bytes += bytes;
   }
-  return send_batch(cas, rpc, &batch);
+  return send_batch(cas, rpc, &batch) < 0 ? -1 : confirm_upload(cas, rpc, sent);
 }
 
 // Claims the contents that nobody has seen to. While there are none of those

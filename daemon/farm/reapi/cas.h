@@ -4,8 +4,6 @@
 #include "daemon/farm/reapi/rpc.h"
 #include "proto/base/digest.h"
 
-#include "reapi.pb-c.h"
-
 #define REAPI_SERVICE "/build.bazel.remote.execution.v2."
 
 // Bytes that the farm knows by their SHA-256 and size.
@@ -36,7 +34,8 @@ struct cas;
 struct cas *cas_new(const char *instance, int64_t batch_limit_bytes);
 
 // Sends those of `contents` that the farm lacks. Each is asked about and sent
-// once, however many threads need it at the same time.
+// once, however many threads need it at the same time. A farm that drops what
+// it is sent counts as one that refuses it.
 int cas_upload(struct cas *cas, struct rpc_context *rpc,
                const struct contents *contents);
 

@@ -107,6 +107,8 @@ int connection_init(struct connection *connection,
                     const struct settings *settings, struct error *err) {
   grpc_init();
   connection->timeout_ms = settings->of[SETTING_REMOTE_TIMEOUT].number;
+  connection->action_timeout_ms =
+      settings->of[SETTING_REMOTE_ACTION_TIMEOUT].number;
   if (read_headers(connection, settings, err) < 0)
     return -1;
   return open_grpc(connection, settings, err);

@@ -13,8 +13,8 @@ struct connection {
   LIST(grpc_metadata) headers;
   LIST(const char *) secrets; // The last words of the headers' values.
   uint64_t timeout_ms;
-  _Atomic uint64_t backlog_ms; // What all trips expect.
-  _Atomic int64_t heard_us;    // When any call last got somewhere.
+  uint64_t action_timeout_ms; // 0 if there is none.
+  _Atomic int64_t heard_us;   // When any call last got somewhere.
 };
 
 // Reads the remote_* settings, and connects at first use. The connection and

@@ -1,11 +1,9 @@
-// Blocking gRPC calls, which fail their rpc if the farm refuses or is silent.
+// Blocking gRPC calls, which fail if the farm refuses or is silent.
 #pragma once
 
 #include "daemon/farm/reapi/rpc_context.h"
 
-#include <protobuf-c/protobuf-c.h>
-
-// Takes one response, which lasts only for the call. It may fail the rpc.
+// Takes one response, which lasts only for the call. It may call rpc_fail.
 typedef int (*response_fn)(struct rpc_context *rpc, struct span response,
                            void *context);
 
@@ -17,6 +15,10 @@ int rpc_stream(struct rpc_context *rpc, const char *method,
 // Sends one message. Returns the response, or NULL.
 void *rpc_call(struct rpc_context *rpc, const char *method, void *request,
                const ProtobufCMessageDescriptor *response_type);
+
+// Fails unless `status`, which is from a response, is missing or OK.
+int rpc_check_status(struct rpc_context *rpc, const char *what,
+                     const Reapi__Status *status);
 
 // Returns NULL if `data` is malformed.
 void *rpc_unpack(struct rpc_context *rpc,

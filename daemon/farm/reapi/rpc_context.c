@@ -3,25 +3,26 @@
 enum { ATTEMPTS = 3, FAILURE_LIMIT_CHARACTERS = 400 };
 
 void rpc_context_init(struct rpc_context *rpc, struct connection *connection) {
-  *rpc = (struct rpc_context){.connection = connection, .arena = arena_new()};
+  static Reapi__ToolDetails tool = {
+      PROTOBUF_C_MESSAGE_INIT(&reapi__tool_details__descriptor), "ltod",
+      LTOD_VERSION};
+  *rpc = (struct rpc_context){connection, arena_new(),
+                              REAPI__REQUEST_METADATA__INIT};
+  rpc->metadata.tool_details = &tool;
   g_mutex_init(&rpc->lock);
-}
-
-void rpc_expect(struct rpc_context *rpc, uint64_t expected_ms) {
-  rpc->expected_ms += expected_ms;
-  rpc->connection->backlog_ms += expected_ms;
+  g_cond_init(&rpc->on_cancel);
 }
 
 void rpc_context_fini(struct rpc_context *rpc) {
-  if (rpc->expected_ms)
-    rpc->connection->backlog_ms -= rpc->expected_ms;
   arena_free(rpc->arena);
   g_mutex_clear(&rpc->lock);
+  g_cond_clear(&rpc->on_cancel);
 }
 
 void rpc_cancel(struct rpc_context *rpc) {
   g_mutex_lock(&rpc->lock);
   rpc->cancelled = true;
+  g_cond_signal(&rpc->on_cancel);
   if (rpc->call)
     grpc_call_cancel(rpc->call, NULL);
   g_mutex_unlock(&rpc->lock);
@@ -48,30 +49,43 @@ int rpc_fail(struct rpc_context *rpc, grpc_status_code status,
     if (!g_ascii_isprint(*at))
       *at = ' ';
   g_string_truncate(text, FAILURE_LIMIT_CHARACTERS);
-  rpc->status = status;
-  return error_set(&rpc->err, "%s", g_strchomp(text->str));
+  rpc->failure = (struct rpc_failure){status};
+  rpc->failure.is_final = rpc_was_refused(rpc);
+  rpc->failure.is_outage =
+      rpc->failure.is_final || status == GRPC_STATUS_UNAVAILABLE;
+  return error_set(&rpc->failure.err, "%s", g_strchomp(text->str));
 }
 
 bool rpc_was_refused(const struct rpc_context *rpc) {
-  return rpc->status == GRPC_STATUS_UNAUTHENTICATED ||
-         rpc->status == GRPC_STATUS_PERMISSION_DENIED ||
-         rpc->status == GRPC_STATUS_UNIMPLEMENTED;
+  return rpc->failure.status == GRPC_STATUS_UNAUTHENTICATED ||
+         rpc->failure.status == GRPC_STATUS_PERMISSION_DENIED ||
+         rpc->failure.status == GRPC_STATUS_UNIMPLEMENTED;
 }
 
-// Trying again cannot help with these.
-static bool is_lasting(const struct rpc_context *rpc) {
-  return rpc->status == GRPC_STATUS_DEADLINE_EXCEEDED || rpc_was_refused(rpc);
-}
-
-bool rpc_should_retry(struct rpc_context *rpc, unsigned failures) {
-  if (failures >= ATTEMPTS || is_lasting(rpc) || rpc_is_cancelled(rpc))
-    return false;
+// Returns false if the work is cancelled, which also ends the wait.
+static bool pause_for(struct rpc_context *rpc, uint64_t pause_ms) {
   // The spread keeps hundreds of actions from coming back at the same moment.
-  int pause_us = (int)(failures * failures) * CONNECTION_PAUSE_MS * 1000;
-  g_usleep((gulong)g_random_int_range(pause_us, pause_us * 3 / 2));
-  return true;
+  double pause_us = (double)pause_ms * g_random_double_range(1000, 1500);
+  int64_t until_us = g_get_monotonic_time() + (int64_t)pause_us;
+  g_mutex_lock(&rpc->lock);
+  while (!rpc->cancelled &&
+         g_cond_wait_until(&rpc->on_cancel, &rpc->lock, until_us)) {
+  }
+  g_mutex_unlock(&rpc->lock);
+  return !rpc_is_cancelled(rpc);
 }
 
-bool rpc_found_outage(const struct rpc_context *rpc) {
-  return rpc->status == GRPC_STATUS_UNAVAILABLE || is_lasting(rpc);
+bool rpc_should_retry(struct rpc_context *rpc, struct backoff *backoff) {
+  const struct rpc_failure *failure = &rpc->failure;
+  if (failure->is_final)
+    return false;
+  if (failure->has_retry_delay) {
+    uint64_t delay_ms = MAX(failure->retry_delay_ms, CONNECTION_PAUSE_MS);
+    backoff->delayed_ms += delay_ms;
+    return backoff->delayed_ms <= rpc->connection->timeout_ms &&
+           pause_for(rpc, delay_ms);
+  }
+  uint64_t failures = ++backoff->failures;
+  return failures < ATTEMPTS &&
+         pause_for(rpc, failures * failures * CONNECTION_PAUSE_MS);
 }

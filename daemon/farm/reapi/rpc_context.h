@@ -4,26 +4,35 @@
 
 #include "daemon/farm/reapi/connection.h"
 
+#include "reapi.pb-c.h"
+
+struct rpc_failure {
+  grpc_status_code status;
+  struct error err; // It has no header's value in it.
+  bool is_final;    // Trying again cannot help.
+  bool is_outage;   // Any other work would fail too.
+  // The farm has said when to try again, which is after `retry_delay_ms`.
+  bool has_retry_delay;
+  uint64_t retry_delay_ms;
+};
+
 struct rpc_context {
   struct connection *connection;
-  struct arena *arena; // Holds requests and responses.
-  uint64_t expected_ms;
+  struct arena *arena;             // Holds requests and responses.
+  Reapi__RequestMetadata metadata; // What the calls are for.
   uint64_t sent_bytes;
   uint64_t received_bytes;
-  grpc_status_code status; // Of the last failure.
-  struct error err;        // Its text, with no header's value in it.
-  GMutex lock;             // For the rest.
+  struct rpc_failure failure; // The last one.
+  GMutex lock;                // For the rest.
+  GCond on_cancel;
   grpc_call *call;
   bool cancelled;
 };
 
 void rpc_context_init(struct rpc_context *rpc, struct connection *connection);
 void rpc_context_fini(struct rpc_context *rpc);
-
-// A call fails once no call on the connection has heard from the farm for the
-// configured time. This says that the farm has work of this length to do for
-// the rpc, which allows it more time.
-void rpc_expect(struct rpc_context *rpc, uint64_t expected_ms);
+#define auto_rpc_context                                                       \
+  __attribute__((cleanup(rpc_context_fini))) struct rpc_context
 
 // Makes the present call and all later ones fail. Any thread may call these.
 void rpc_cancel(struct rpc_context *rpc);
@@ -33,12 +42,16 @@ bool rpc_is_cancelled(struct rpc_context *rpc);
 int rpc_fail(struct rpc_context *rpc, grpc_status_code status,
              const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-// Says whether to try again after `failures` failures in a row, and if so
-// waits a little first.
-bool rpc_should_retry(struct rpc_context *rpc, unsigned failures);
-
 // Whether the last failure says that the farm does not serve us that call.
 bool rpc_was_refused(const struct rpc_context *rpc);
 
-// Whether the last failure says that the farm as a whole is of no use.
-bool rpc_found_outage(const struct rpc_context *rpc);
+// The failures of one step. Zero it to start.
+struct backoff {
+  unsigned failures;
+  uint64_t delayed_ms; // At the farm's request.
+};
+
+// Says whether to try again after the last failure, and if so waits first. A
+// step has three tries. Those that the farm has put off do not count, as long
+// as its delays add up to no more than remote_timeout.
+bool rpc_should_retry(struct rpc_context *rpc, struct backoff *backoff);

@@ -7,12 +7,6 @@ start_farm
 export LTOD_JOBS=0
 start_proxy
 
-# with_fault FAULT: makes one new backend meet the fault.
-with_fault() {
-  inject "$1"
-  new_program
-}
-
 # A retry gets past these, so there is nothing to warn of.
 with_fault evicted
 expect_quiet_link

@@ -33,7 +33,7 @@ wait $! || true
 # The real farm's action waits until the test has seen it.
 echo "for _ in {1..1200}; do [[ -e '$PWD/seen' ]] || sleep 0.05; done" >before-action
 LTOD_SLOW_AFTER=50ms LTOD_REMOTE=grpc://127.0.0.1:$farm_port \
-  ltod_link main.o twice.o sum.o -o slow 2>slow.log &
+  ltod_link main.o twice.o sum.o -o slow &>slow.log &
 eventually grep -q "main.c is slow: after .* it is on the farm" slow.log
 top_shows 1 0
 expect_match top "$(ltod top)" " farm +[^ ]*main.c, for slow"

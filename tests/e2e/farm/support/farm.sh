@@ -3,8 +3,11 @@
 # shellcheck source=tests/e2e/farm/support/common.sh
 source "$SOURCE/tests/e2e/farm/support/common.sh"
 
-justbuild=${JUSTBUILD_DIR:-$SOURCE/build/justbuild}
-"$SOURCE/tests/e2e/farm/install-justbuild" "$justbuild"
+# install_server NAME: prints the folder of that server's programs.
+install_server() {
+  "$SOURCE/tests/e2e/farm/install-server" "$1" "$SOURCE/build/$1" >&2 &&
+    echo "$SOURCE/build/$1"
+}
 
 # Each action appends a line to ./executions. Where that is permitted, it then
 # runs with its own inputs as the root directory, as on a bare machine.
@@ -22,9 +25,11 @@ executions() {
   wc -l <executions
 }
 
-# start_farm [FLAG...]: sets farm_port, farm_pid and LTOD_REMOTE.
+# start_farm [FLAG...]: starts justbuild, and sets farm_port, farm_pid and LTOD_REMOTE.
 # shellcheck disable=SC2120
 start_farm() {
+  local justbuild
+  justbuild=$(install_server justbuild)
   write_launcher
   rm -f farm.json
   in_background "$justbuild/justbuild" execute --compatible --log-limit 0 \
@@ -54,6 +59,13 @@ start_proxy() {
 inject() {
   echo "$1" >fault
   : >calls
+  : >requests
+}
+
+# with_fault FAULT: makes one new backend meet the fault.
+with_fault() {
+  inject "$1"
+  new_program
 }
 
 # calls METHOD: how often the proxy has been asked for it.
@@ -61,7 +73,12 @@ calls() {
   grep -cx "$1" calls || true
 }
 
+# has_called METHOD COUNT
+has_called() {
+  [[ $(calls "$1") == "$2" ]]
+}
+
 # has_stored COUNT: the proxy has kept that many results.
 has_stored() {
-  [[ $(calls stored) == "$1" ]]
+  has_called stored "$1"
 }
