@@ -19,7 +19,8 @@ add_dependencies(ld.ltod ltod-plugin)
 target_link_options(ld.ltod PRIVATE -fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR} -no-pie
                     LINKER:-z,keep-text-section-prefix)
 if(NOT LTOD_SANITIZE)
-  target_link_options(ld.ltod PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(ld.ltod PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--strip-debug)
 endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS intercepts.def)
