@@ -15,7 +15,11 @@ SCHEMA(link_request, FIELD(link_request, output),
        CHILD_LIST(link_request, inputs, input),
        CHILD_LIST(link_request, shards, shard),
        CHILD_LIST(link_request, option_files, file),
-       FIELD_LIST(link_request, settings), FIELD(link_request, metered));
+       FIELD_LIST(link_request, settings), FIELD(link_request, metered),
+       FIELD(link_request, wants_contents), FIELD(link_request, will_report));
+SCHEMA(link_report, FIELD(link_report, output), FIELD(link_report, directory),
+       FIELD(link_report, elapsed_us), FIELD(link_report, fallback),
+       FIELD(link_report, error), FIELD(link_report, will_report));
 SCHEMA(want, FIELD_LIST(want, blobs), FIELD_LIST(want, names));
 SCHEMA(blob, FIELD(blob, id), FIELD(blob, lz4));
 SCHEMA(slots, FIELD(slots, count));

@@ -16,6 +16,7 @@ enum message_type {
   MESSAGE_FILES, // Answers a want's names, all of them.
   MESSAGE_SLOTS,
   MESSAGE_QUERY,
+  MESSAGE_REPORT, // Gets no answer.
   // From the daemon.
   MESSAGE_WELCOME = 64,
   MESSAGE_WANT,
@@ -93,6 +94,19 @@ struct link_request {
   // The client takes part in a jobserver: the link starts with one slot, and
   // MESSAGE_SLOTS changes that.
   bool metered;
+  bool wants_contents; // Of objects and outputs: it cannot read the store.
+  bool will_report;    // Without a final report, the link has failed.
+};
+
+// What became of the connection's link outside the daemon. It may be the first
+// that the daemon hears of that link.
+struct link_report {
+  const char *output;
+  const char *directory;
+  uint64_t elapsed_us;  // Since the client began.
+  const char *fallback; // Why the toolchain's own LTO does the link, if so.
+  const char *error;    // Unless empty, the link has failed.
+  bool will_report;     // This report is not the final one.
 };
 
 struct want {
@@ -136,21 +150,22 @@ struct diagnostic {
 struct output {
   const char *name;
   struct span lz4;
-  // Instead of that, a local daemon may say where in its store the contents
-  // are. They stay there until the connection closes.
+  // Instead of that, where in the store the contents are, as for an object.
   const char *path;
   uint64_t offset;
   uint64_t size;
   struct digest id;
 };
 
-// An object for the linker. A local daemon gives a path that stays valid until
-// the connection closes. That file has extra bytes after the first `size`.
+// An object for the linker. Its path starts from the folder of the socket,
+// wherever the client has that; only a private daemon's is absolute. The file
+// has extra bytes after the first `size`. The daemon does not evict it until
+// the connection closes.
 struct object {
   uint32_t task; // LLVM's number; for shards, the position in the list.
   const char *path;
   uint64_t size;
-  struct span lz4; // From a shared server, instead of a path.
+  struct span lz4; // With `wants_contents`, instead of a path.
 };
 
 enum outcome {
@@ -215,6 +230,6 @@ extern const struct schema hello_schema, welcome_schema, input_schema,
     shard_schema, file_schema, files_schema, link_request_schema, want_schema,
     blob_schema, slots_schema, progress_schema, diagnostic_schema,
     output_schema, done_schema, query_schema, status_schema, sweep_schema,
-    answer_schema;
+    answer_schema, link_report_schema;
 
 G_END_DECLS

@@ -58,6 +58,8 @@ int explain_command(struct cli *cli, struct error *err) {
     return 0;
   }
   links_print_heading(&link);
+  if (*link.fallback || !link.inputs)
+    return 0;
   print_changes(&link);
   if (link.counters.link_hits) {
     text_line(stdout, "Nothing was rebuilt: the whole link was in the cache.");

@@ -69,6 +69,9 @@ static struct amount start_of(const struct link_record *link) {
 void links_print_heading(const struct link_record *link) {
   text_line(stdout, "Link %ju: %s (%s, %s, %s)", link->id, link->output,
             link->outcome, words_time(link->wall_us).text, start_of(link).text);
+  if (*link->fallback)
+    text_line(stdout, "The toolchain's own LTO did this link: %s",
+              link->fallback);
   if (*link->error)
     text_line(stdout, "Error: %s", link->error);
 }

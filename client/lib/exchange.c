@@ -2,8 +2,8 @@
 #include "client/lib/link.h"
 
 #include "client/lib/jobserver.h"
+#include "client/lib/output.h"
 #include "proto/base/io.h"
-#include "proto/output.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -15,11 +15,13 @@
 enum {
   DAEMON_FAILED = -1, // Another daemon may do better.
   CLIENT_FAILED = -2,
+  STORE_FAILED = -3, // A file of the reply is gone, or out of our reach.
 };
 
 struct exchange {
   struct ltod_link *link;
   struct done *done;
+  bool is_repeat;
   bool is_done;
   struct progress progress;
   uint32_t slots; // As the daemon was last told.
@@ -100,8 +102,8 @@ static int on_diagnostic(struct exchange *exchange,
       [SEVERITY_RAW] = LTOD_RAW};
   struct ltod_link *link = exchange->link;
   exchange->error_shown |= diagnostic->severity == SEVERITY_ERROR;
-  // A private daemon repeats what the one that failed had already said.
-  if (!link->connection.is_private)
+  // A request that is repeated gets the messages of the first again.
+  if (!exchange->is_repeat)
     g_hash_table_add(link->diagnostics_shown,
                      arena_text(link->arena, span_of_text(diagnostic->text)));
   else if (g_hash_table_contains(link->diagnostics_shown, diagnostic->text))
@@ -114,12 +116,14 @@ static int on_diagnostic(struct exchange *exchange,
   return 0;
 }
 
-static int on_output(struct exchange *exchange, const struct output *output) {
+static int on_output(struct exchange *exchange, struct output *output) {
+  if (*output->path)
+    output->path = objects_store_path(exchange->link, output->path);
   if (output_renew(output))
     return 0;
   g_autoptr(GBytes) data = output_read(output, &exchange->err);
   if (!data)
-    return DAEMON_FAILED;
+    return *output->path ? STORE_FAILED : DAEMON_FAILED;
   return io_write_file(output->name, span_of_bytes(data), &exchange->err) < 0
              ? CLIENT_FAILED
              : 0;
@@ -177,7 +181,8 @@ static int await_event(struct exchange *exchange) {
 static int converse(struct exchange *exchange, enum message_type type,
                     const struct schema *schema, const void *request) {
   struct ltod_link *link = exchange->link;
-  *exchange = (struct exchange){link, exchange->done, .slots = 1};
+  *exchange =
+      (struct exchange){link, exchange->done, exchange->is_repeat, .slots = 1};
   int rc = connection_establish(&link->connection, &exchange->err);
   if (rc == 0)
     rc = send_message(exchange, type, schema, request);
@@ -186,6 +191,8 @@ static int converse(struct exchange *exchange, enum message_type type,
   reporter_hide_progress(&link->reporter);
   if (rc == 0 && exchange->done->outcome >= OUTCOME_UNAVAILABLE)
     return error_set(&exchange->err, "%s", exchange->done->reason);
+  if (rc == 0 && objects_accept(link, exchange->done, &exchange->err) < 0)
+    return STORE_FAILED;
   return rc;
 }
 
@@ -201,19 +208,43 @@ static enum ltod_status judge(const struct exchange *exchange) {
   return LTOD_FAILED;
 }
 
-enum ltod_status exchange_run(struct ltod_link *link, enum message_type type,
-                              const struct schema *schema, const void *request,
-                              struct done *done) {
-  struct exchange exchange = {link, done};
-  int rc = converse(&exchange, type, schema, request);
-  if (rc == DAEMON_FAILED && !link->connection.is_private &&
+// `rc` is how the conversation has gone so far.
+static enum ltod_status conclude(struct exchange *exchange, int rc,
+                                 enum message_type type,
+                                 const struct schema *schema,
+                                 const void *request) {
+  struct ltod_link *link = exchange->link;
+  if (rc < 0 && rc != CLIENT_FAILED && !link->connection.is_private &&
       link->settings.of[SETTING_FALLBACK].number) {
     reporter_say(&link->reporter, LTOD_NOTICE,
                  "%s; finishing with a private daemon, without the cache",
-                 exchange.err.text);
+                 exchange->err.text);
     connection_make_private(&link->connection);
-    rc = converse(&exchange, type, schema, request);
+    exchange->is_repeat = true;
+    rc = converse(exchange, type, schema, request);
   }
-  return rc < 0 ? reporter_fail(&link->reporter, &exchange.err)
-                : judge(&exchange);
+  return rc < 0 ? reporter_fail(&link->reporter, &exchange->err)
+                : judge(exchange);
+}
+
+enum ltod_status exchange_scan(struct ltod_link *link,
+                               const struct input *input, struct done *done) {
+  struct exchange exchange = {link, done};
+  int rc = converse(&exchange, MESSAGE_SCAN, &input_schema, input);
+  return conclude(&exchange, rc, MESSAGE_SCAN, &input_schema, input);
+}
+
+enum ltod_status exchange_link(struct ltod_link *link,
+                               struct link_request *request) {
+  struct done done = {0};
+  struct exchange exchange = {link, &done};
+  int rc = converse(&exchange, MESSAGE_LINK, &link_request_schema, request);
+  // A new connection finds the cache's daemon of now, or starts one.
+  if (rc == STORE_FAILED && !link->connection.is_private) {
+    link_report_repeat(link);
+    connection_close(&link->connection);
+    request->wants_contents = exchange.is_repeat = true;
+    rc = converse(&exchange, MESSAGE_LINK, &link_request_schema, request);
+  }
+  return conclude(&exchange, rc, MESSAGE_LINK, &link_request_schema, request);
 }

@@ -68,8 +68,7 @@ enum ltod_status ltod_link_symbols(struct ltod_link *link,
   if (!symbol_table_is_current(&input->outline)) {
     struct input scan = {input->content.name,
                          blobs_offer(link_blobs(link), &input->content)};
-    enum ltod_status status =
-        exchange_run(link, MESSAGE_SCAN, &input_schema, &scan, &tables);
+    enum ltod_status status = exchange_scan(link, &scan, &tables);
     if (status != LTOD_OK)
       return status;
   }

@@ -43,6 +43,10 @@ enum ltod_status ltod_link_set(struct ltod_link *link, const char *name,
   return LTOD_OK;
 }
 
+void ltod_link_set_flags(struct ltod_link *link, unsigned flags) {
+  link->flags = flags;
+}
+
 enum ltod_status ltod_link_unsupported(struct ltod_link *link,
                                        const char *reason) {
   if (!link->settings.of[SETTING_FALLBACK].number) {
@@ -52,6 +56,7 @@ enum ltod_status ltod_link_unsupported(struct ltod_link *link,
   }
   reporter_say(&link->reporter, LTOD_NOTICE,
                "%s; using the toolchain's own LTO", reason);
+  link_report_fallback(link, reason);
   return LTOD_UNSUPPORTED;
 }
 
@@ -122,7 +127,8 @@ static int build_request(struct ltod_link *link, struct link_request *request,
   *request = (struct link_request){
       .output = link->output,
       .directory = arena_printf(link->arena, "%s", directory),
-      .shards = {link->shards.at, link->shards.count}};
+      .shards = {link->shards.at, link->shards.count},
+      .will_report = link->flags & LTOD_WILL_FINISH};
   if (link_options_finish(&link->options, &link->settings, err) < 0 ||
       offer_option_files(link, request, err) < 0 ||
       input_list_added(link, request, err) < 0)
@@ -138,16 +144,14 @@ enum ltod_status ltod_link_run(struct ltod_link *link) {
   if (build_request(link, &request, &err) < 0)
     return reporter_fail(&link->reporter, &err);
 
-  struct done done = {0};
   enum ltod_status status = LTOD_OK;
   if (request.inputs.count) {
     link->jobserver = jobserver_open(g_getenv("MAKEFLAGS"));
     request.metered = link->jobserver != NULL;
-    status =
-        exchange_run(link, MESSAGE_LINK, &link_request_schema, &request, &done);
+    status = exchange_link(link, &request);
     jobserver_close(g_steal_pointer(&link->jobserver));
   }
-  if (status == LTOD_OK && (objects_accept(link, &done, &err) < 0 ||
+  if (status == LTOD_OK && (objects_write_files(link, &err) < 0 ||
                             index_files_write_empty(link, &err) < 0))
     return reporter_fail(&link->reporter, &err);
   return status;

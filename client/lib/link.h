@@ -28,13 +28,18 @@ struct ltod_link {
   struct jobserver *jobserver; // Only during the run, and may be NULL.
   struct blobs *blobs;         // Through link_blobs.
   GHashTable *inputs_by_path;
-  GHashTable *diagnostics_shown; // Before the link fell back.
+  GHashTable *diagnostics_shown; // Before the request was repeated.
   LIST(struct ltod_input *) opened;
   LIST(struct ltod_input *) added;
   LIST(const char *) thin_names; // Through ltod_link_object_source.
   LIST(struct shard) shards;
+  unsigned flags;
+  bool has_fallen_back;
+  bool has_finished;
   LIST(struct ltod_object) objects;
-  struct cleanup cleanup; // Removes the objects that a shared server sent.
+  struct span *object_data; // One for each object; NULL data until it is read.
+  size_t mapped_objects;
+  struct cleanup cleanup; // Removes the files of objects that came as contents.
 };
 
 struct blobs *link_blobs(struct ltod_link *link);
@@ -57,14 +62,27 @@ int input_list_added(struct ltod_link *link, struct link_request *request,
 
 // exchange.c. Sends a scan or a link and serves the daemon until it is done.
 // If the daemon fails, it starts again with a private one.
-enum ltod_status exchange_run(struct ltod_link *link, enum message_type type,
-                              const struct schema *schema, const void *request,
-                              struct done *done);
+enum ltod_status exchange_scan(struct ltod_link *link,
+                               const struct input *input, struct done *done);
+enum ltod_status exchange_link(struct ltod_link *link,
+                               struct link_request *request);
 
-// objects.c. Makes the objects available as files, and writes the copies that
-// options ask for.
+// report.c. Tells the history that the toolchain's own LTO does the link, with
+// no warning.
+void link_report_fallback(struct ltod_link *link, const char *reason);
+
+// Says that the request is about to be repeated, so its end is no failure.
+void link_report_repeat(struct ltod_link *link);
+
+// objects.c. Where this process finds a file of the store.
+const char *objects_store_path(struct ltod_link *link, const char *path);
+
+// Takes the objects of a reply. Fails if one cannot be had from the store.
 int objects_accept(struct ltod_link *link, const struct done *done,
                    struct error *err);
+
+// Writes the copies that options ask for, and the files that the caller needs.
+int objects_write_files(struct ltod_link *link, struct error *err);
 
 // index_files.c. Applies thinlto-object-suffix-replace to a module's name.
 const char *index_files_module_name(struct ltod_link *link, const char *name);

@@ -30,7 +30,7 @@ SCHEMA(link_record, FIELD(link_record, id), FIELD(link_record, output),
        CHILD(link_record, plan, job_record),
        CHILD_LIST(link_record, jobs, job_record),
        CHILD(link_record, profile, profile_match),
-       CHILD(link_record, text, text_sizes));
+       CHILD(link_record, text, text_sizes), FIELD(link_record, fallback));
 
 static char *folder_of(const struct place *place) {
   return g_build_filename(place->path, HISTORY_FOLDER, NULL);
@@ -82,6 +82,27 @@ void history_add(const struct place *place, struct ledger *ledger,
       job->samples.count = 0;
     archive_write(path, &link_record_schema, record, &ignored);
   }
+  ledger->history_bytes += archive_disk_bytes(path);
+}
+
+void history_amend(const struct place *place, struct ledger *ledger,
+                   uint64_t id, const struct link_report *report) {
+  g_autoptr(arena_t) arena = arena_new();
+  g_autofree char *path = path_of(place, id);
+  struct link_record record;
+  struct error ignored;
+  if (archive_read(path, &link_record_schema, arena, &record, &ignored) < 0)
+    return;
+  if (*report->fallback) {
+    record.fallback = report->fallback;
+    record.error = "";
+  }
+  if (!*record.error)
+    record.error = report->error;
+  record.counters.failed_links = *report->error != 0;
+  record.outcome = *report->error ? "failed" : "fallback";
+  ledger->history_bytes -= MIN(ledger->history_bytes, archive_disk_bytes(path));
+  archive_write(path, &link_record_schema, &record, &ignored);
   ledger->history_bytes += archive_disk_bytes(path);
 }
 

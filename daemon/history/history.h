@@ -48,9 +48,10 @@ struct link_record {
   uint64_t id;
   const char *output;
   const char *directory;
-  const char *outcome; // "ok", "failed" or "cancelled".
+  const char *outcome; // "ok", "failed", "cancelled" or "fallback".
   const char *error;
-  const char *version; // Of ltod and LLVM.
+  const char *fallback; // Why the toolchain's own LTO did the link, if so.
+  const char *version;  // Of ltod and LLVM.
   uint64_t started_unix_us;
   uint64_t wall_us; // From the request to the reply, so without the linker.
   uint32_t cores;
@@ -77,6 +78,10 @@ extern const struct schema link_record_schema, reason_schema;
 // Gives `record` the next number, and stores it. `ledger` must be locked.
 void history_add(const struct place *place, struct ledger *ledger,
                  struct link_record *record, uint64_t limit_bytes);
+
+// Corrects the outcome of a stored record by its client's report.
+void history_amend(const struct place *place, struct ledger *ledger,
+                   uint64_t id, const struct link_report *report);
 
 // Removes the oldest files if the history has passed its limit.
 void history_trim(const struct place *place, struct ledger *ledger,

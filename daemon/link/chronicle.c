@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 struct chronicle {
-  const struct link *link;
+  struct link *link;
   struct arena *arena;
   struct link_record record;
   const char *baseline_path;
@@ -216,7 +216,7 @@ static void keep_baseline(struct chronicle *chronicle, struct ledger *ledger) {
 
 static void enter(struct ledger *ledger, void *context) {
   struct chronicle *chronicle = context;
-  const struct link *link = chronicle->link;
+  struct link *link = chronicle->link;
   const struct services *services = link->services;
   const struct place *place = &services->store.place;
   if (link->is_scan) {
@@ -225,10 +225,12 @@ static void enter(struct ledger *ledger, void *context) {
   }
   describe_link(link, &chronicle->record);
   counters_add(&ledger->counters, &chronicle->record.counters);
+  link->counted_as_failed = link->counters.failed_links;
   if (services->history_limit_bytes) {
     compare_with_baseline(chronicle);
     history_add(place, ledger, &chronicle->record,
                 services->history_limit_bytes);
+    link->record_id = chronicle->record.id;
     if (link_succeeded(link))
       keep_baseline(chronicle, ledger);
   }
@@ -236,9 +238,49 @@ static void enter(struct ledger *ledger, void *context) {
 }
 
 void chronicle_write(void *context) {
-  const struct link *link = context;
+  struct link *link = context;
   g_autoptr(arena_t) arena = arena_new();
   struct error ignored; // The link has not suffered.
   ledger_update(&link->services->store.place, enter,
                 &(struct chronicle){link, arena}, &ignored);
+}
+
+struct amendment {
+  struct link *link;
+  struct arena *arena;
+  struct link_report report;
+};
+
+static void enter_amendment(struct ledger *ledger, void *context) {
+  struct amendment *amendment = context;
+  struct link *link = amendment->link;
+  bool failed = *amendment->report.error;
+  ledger->counters.failed_links += failed;
+  ledger->counters.failed_links -=
+      MIN(ledger->counters.failed_links, link->counted_as_failed);
+  link->counted_as_failed = failed;
+  history_amend(&link->services->store.place, ledger, link->record_id,
+                &amendment->report);
+}
+
+static void write_amendment(void *context) {
+  struct amendment *amendment = context;
+  struct error ignored;
+  ledger_update(&amendment->link->services->store.place, enter_amendment,
+                amendment, &ignored);
+}
+
+static void on_amended(void *context) {
+  g_autofree struct amendment *amendment = context;
+  arena_free(amendment->arena);
+  link_unref(amendment->link);
+}
+
+void chronicle_amend(struct link *link, const struct link_report *report) {
+  struct amendment *amendment = g_new(struct amendment, 1);
+  *amendment = (struct amendment){g_rc_box_acquire(link), arena_new()};
+  record_copy(&link_report_schema, report, amendment->arena,
+              &amendment->report);
+  serial_push(link->services->loop, &link->services->writes, write_amendment,
+              on_amended, amendment);
 }

@@ -10,7 +10,7 @@ static void link_clear(void *data) {
   arena_free(link->arena);
 }
 
-static void link_unref(void *link) {
+void link_unref(void *link) {
   g_rc_box_release_full(link, link_clear);
 }
 
@@ -62,6 +62,8 @@ void link_end(struct link *link, const struct done *done) {
   g_clear_pointer(&link->offload, offload_close);
   group_close(&link->group);
   g_queue_remove(&link->services->links, link);
+  link->awaits_report =
+      link->request.will_report && done && done->outcome == OUTCOME_OK;
   link->counters.cancelled_links = !done && !link->is_scan;
   link->counters.failed_links =
       done && done->outcome != OUTCOME_OK && !link->is_scan;
@@ -127,15 +129,14 @@ static uint32_t local_limit(const struct link *link, uint32_t slots) {
   return (uint32_t)MAX(MIN(jobs, slots), 1);
 }
 
-struct link *link_start(struct services *services, struct channel *client,
-                        const char *peer, const struct frame *frame) {
+static struct link *link_new(struct services *services, struct channel *client,
+                             const char *peer) {
   struct link *link = g_rc_box_new0(struct link);
   link->services = services;
   link->client = client;
   link->arena = arena_new();
   link->settings = services->link_defaults;
   link->settings.arena = link->arena;
-  link->is_scan = frame->type == MESSAGE_SCAN;
   link->started_us = g_get_monotonic_time();
   link->group =
       (struct group){.peer = arena_text(link->arena, span_of_text(peer)),
@@ -144,7 +145,36 @@ struct link *link_start(struct services *services, struct channel *client,
   group_open(&link->group, &services->sched);
   supply_init(&link->supply);
   g_queue_push_tail(&services->links, link);
+  return link;
+}
 
+struct link *link_report(struct link *link, struct services *services,
+                         const struct frame *frame) {
+  g_autoptr(arena_t) arena = arena_new();
+  struct link_report report;
+  struct error ignored;
+  if (record_decode(&link_report_schema, frame->body, arena, &report,
+                    &ignored) < 0)
+    return NULL;
+  if (!link) {
+    link = link_new(services, NULL, "");
+    link->request.output = arena_printf(link->arena, "%s", report.output);
+    link->request.directory = arena_printf(link->arena, "%s", report.directory);
+    link->started_us -=
+        (int64_t)MIN(report.elapsed_us, (uint64_t)link->started_us);
+    link_end(link, &(struct done){OUTCOME_FAILED});
+  }
+  link_end(link, NULL);
+  link->awaits_report = report.will_report;
+  if (*report.error || *report.fallback)
+    chronicle_amend(link, &report);
+  return link;
+}
+
+struct link *link_start(struct services *services, struct channel *client,
+                        const char *peer, const struct frame *frame) {
+  struct link *link = link_new(services, client, peer);
+  link->is_scan = frame->type == MESSAGE_SCAN;
   struct error err;
   if (read_request(link, frame, &err) < 0) {
     link_fail(link, OUTCOME_FAILED, "%s", err.text);
@@ -175,6 +205,9 @@ int link_receive(struct link *link, const struct frame *frame,
 
 void link_release(struct link *link) {
   link_end(link, NULL);
+  if (link->awaits_report)
+    chronicle_amend(link, &(struct link_report){
+                              .error = "the linker died before it finished"});
   link->client = NULL;
   FOR_EACH (key, link->pins)
     store_manager_unpin(link->services->store_manager, key);

@@ -78,6 +78,10 @@ struct link {
   int64_t started_us;
   int64_t ended_us;
   const char *failure;
+  bool awaits_report;
+  // Only for the history's thread.
+  uint64_t record_id;
+  bool counted_as_failed;
   struct watch *watch;
 
   struct job plan_job;
@@ -100,6 +104,11 @@ struct link *link_start(struct services *services, struct channel *client,
 int link_receive(struct link *link, const struct frame *frame,
                  struct error *err);
 
+// Takes a MESSAGE_REPORT. Without a `link` it makes one that has ended, which
+// the caller must release. Returns the link, or NULL for a malformed report.
+struct link *link_report(struct link *link, struct services *services,
+                         const struct frame *frame);
+
 // Cancels the link if it still runs, and unpins its objects.
 void link_release(struct link *link);
 
@@ -115,6 +124,7 @@ void link_send_progress(struct link *link, bool always);
 void link_background(struct link *link, background_fn *work,
                      background_fn *then, void *context);
 
+void link_unref(void *link);
 void link_pin(struct link *link, const struct digest *key);
 void link_send(struct link *link, uint32_t type, const struct schema *schema,
                const void *record);
@@ -150,6 +160,9 @@ void jobs_run(struct link *link, struct job *job, uint32_t input,
 
 // Adds a finished link, the context, to the counters and the history.
 background_fn chronicle_write;
+
+// Corrects that entry by what the client has reported since.
+void chronicle_amend(struct link *link, const struct link_report *report);
 
 void supply_init(struct supply *supply);
 void supply_fini(struct supply *supply);

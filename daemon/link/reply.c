@@ -1,6 +1,8 @@
 // What a link's client is sent: diagnostics, files, and the outcome.
 #include "daemon/link/link.h"
 
+#include "proto/base/limits.h"
+
 void link_send(struct link *link, uint32_t type, const struct schema *schema,
                const void *record) {
   if (!link->finished)
@@ -42,63 +44,94 @@ void link_fail(struct link *link, enum outcome outcome, const char *format,
   finish(link, &(struct done){outcome, with_file_names(link, reason)});
 }
 
-static struct object send_item(struct link *link, const struct item *item) {
-  const struct receipt *receipt = &item->receipt;
-  const char *path =
-      arena_printf(link->arena, "%s/%s", link->services->store.place.path,
-                   store_name(ENTRY_OBJECT, &item->key).text);
-  link_send_diagnostics(link, receipt->diagnostics.at,
-                        receipt->diagnostics.count);
-  FOR_EACH (output, receipt->outputs) {
-    output->path = path;
-    link_send(link, MESSAGE_OUTPUT, &output_schema, output);
-  }
-  return (struct object){item->planned.task, path, receipt->object_bytes};
-}
-
-static void send_objects(struct link *link) {
-  struct done done = {OUTCOME_OK};
-  list_alloc(link->arena, done.objects, link->items.count);
-  for (size_t i = 0; i < link->items.count; i++)
-    done.objects.at[i] = send_item(link, link->items.at[i]);
-  finish(link, &done);
-}
-
-// The files that the plan wrote are in no object's entry.
-struct packing {
+// The messages of a reply. They are made in the background.
+struct reply {
   struct link *link;
   struct arena *arena;
   LIST(struct output) outputs;
+  struct done done;
 };
 
-static void pack_plan_outputs(void *context) {
-  struct packing *packing = context;
-  struct arena *arena = packing->arena;
-  FOR_EACH (each, packing->link->plan_product.outputs)
-    list_push(arena, packing->outputs,
-              (struct output){each->name,
-                              arena_take(arena, blob_compress(each->data))});
+static struct span pack(struct reply *reply, struct span data) {
+  return arena_take(reply->arena, blob_compress(data));
 }
 
-static void on_packed(void *context) {
-  g_autofree struct packing *packing = context;
-  FOR_EACH (output, packing->outputs)
-    link_send(packing->link, MESSAGE_OUTPUT, &output_schema, output);
-  arena_free(packing->arena);
-  send_objects(packing->link);
+static void pack_outputs(struct reply *reply, const struct product *product) {
+  FOR_EACH (each, product->outputs)
+    list_push(reply->arena, reply->outputs,
+              (struct output){each->name, pack(reply, each->data)});
+}
+
+static void add_path(struct reply *reply, const struct item *item) {
+  const struct services *services = reply->link->services;
+  const char *path =
+      arena_printf(reply->arena, "%s%s%s",
+                   services->is_private ? services->store.place.path : "",
+                   services->is_private ? "/" : "",
+                   store_name(ENTRY_OBJECT, &item->key).text);
+  FOR_EACH (output, item->receipt.outputs) {
+    list_push(reply->arena, reply->outputs, *output);
+    reply->outputs.at[reply->outputs.count - 1].path = path;
+  }
+  list_push(
+      reply->arena, reply->done.objects,
+      (struct object){item->planned.task, path, item->receipt.object_bytes});
+}
+
+static bool add_contents(struct reply *reply, const struct item *item) {
+  auto_entry entry = {0};
+  struct product product;
+  struct error ignored;
+  if (!store_get(&reply->link->services->store, ENTRY_OBJECT, &item->key,
+                 &entry) ||
+      record_decode(&product_schema, span_of_bytes(entry.meta), reply->arena,
+                    &product, &ignored) < 0)
+    return false;
+  pack_outputs(reply, &product);
+  struct span object = span_of_bytes(entry.payload);
+  list_push(reply->arena, reply->done.objects,
+            (struct object){item->planned.task, NULL, object.size,
+                            pack(reply, object)});
+  return true;
+}
+
+static void compose(void *context) {
+  struct reply *reply = context;
+  const struct link *link = reply->link;
+  const char *failure = NULL;
+  size_t total_bytes = 0;
+  pack_outputs(reply, &link->plan_product);
+  for (size_t i = 0; i < link->items.count && !failure; i++) {
+    if (!link->request.wants_contents)
+      add_path(reply, link->items.at[i]);
+    else if (!add_contents(reply, link->items.at[i]))
+      failure = "the daemon has lost an object";
+    else if ((total_bytes += reply->done.objects.at[i].lz4.size) >
+             LIMIT_BLOB_BYTES)
+      failure = "the compressed objects are over 2000 MiB in all";
+  }
+  if (failure)
+    reply->done = (struct done){OUTCOME_UNAVAILABLE, failure};
+}
+
+static void send_reply(void *context) {
+  g_autofree struct reply *reply = context;
+  struct link *link = reply->link;
+  link_send_diagnostics(link, link->plan_product.diagnostics.at,
+                        link->plan_product.diagnostics.count);
+  FOR_EACH (item, link->items)
+    link_send_diagnostics(link, (*item)->receipt.diagnostics.at,
+                          (*item)->receipt.diagnostics.count);
+  FOR_EACH (output, reply->outputs)
+    link_send(link, MESSAGE_OUTPUT, &output_schema, output);
+  finish(link, &reply->done);
+  arena_free(reply->arena);
 }
 
 void reply_with_objects(struct link *link) {
-  const struct product *product = &link->plan_product;
-  link_send_diagnostics(link, product->diagnostics.at,
-                        product->diagnostics.count);
-  if (!product->outputs.count) {
-    send_objects(link);
-    return;
-  }
-  struct packing packing = {link, arena_new()};
-  link_background(link, pack_plan_outputs, on_packed,
-                  g_memdup2(&packing, sizeof packing));
+  struct reply *reply = g_new(struct reply, 1);
+  *reply = (struct reply){link, arena_new()};
+  link_background(link, compose, send_reply, reply);
 }
 
 struct symbols_reading {

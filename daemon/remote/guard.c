@@ -1,9 +1,6 @@
 #include "daemon/remote/guard.h"
 
-#include "proto/base/io.h"
-#include "proto/base/limits.h"
 #include "proto/base/settings.h"
-#include "proto/output.h"
 
 // Anyone can make two files with one fingerprint, and so could plant a result
 // for another client's module.
@@ -46,6 +43,7 @@ static void restrict_link(struct link_request *request) {
       request->settings.at[kept++] = *assignment;
   request->settings.count = kept;
   request->metered = false; // The client's jobserver counts its own cores.
+  request->wants_contents = true;
 }
 
 static const struct schema *request_schema(uint32_t type) {
@@ -58,6 +56,8 @@ static const struct schema *request_schema(uint32_t type) {
     return &blob_schema;
   case MESSAGE_FILES:
     return &files_schema;
+  case MESSAGE_REPORT:
+    return &link_report_schema;
   default:
     return NULL;
   }
@@ -90,54 +90,4 @@ GBytes *guard_request(const struct frame *frame, struct error *err) {
     restrict_link(record);
   // The daemon reads what was checked, not the client's own encoding.
   return frame_encode(frame->type, schema, record);
-}
-
-static int attach_objects(struct done *done, struct arena *arena,
-                          struct error *err) {
-  size_t total_bytes = 0;
-  FOR_EACH (object, done->objects) {
-    g_autoptr(GBytes) file = io_read_file(object->path, err);
-    if (!file || g_bytes_get_size(file) < object->size)
-      return error_set(err, "the server has lost an object");
-    object->path = NULL;
-    object->lz4 = arena_take(
-        arena,
-        blob_compress(span_of(g_bytes_get_data(file, NULL), object->size)));
-    total_bytes += object->lz4.size;
-    if (total_bytes > LIMIT_BLOB_BYTES)
-      return error_set(err, "the compressed objects are over %zu MiB in all",
-                       LIMIT_BLOB_BYTES >> 20);
-  }
-  return 0;
-}
-
-static GBytes *with_objects(const struct frame *frame, struct error *err) {
-  g_autoptr(arena_t) arena = arena_new();
-  struct done *done = decode(&done_schema, frame, arena, err);
-  if (!done || attach_objects(done, arena, err) < 0)
-    return NULL;
-  return frame_encode(MESSAGE_DONE, &done_schema, done);
-}
-
-static GBytes *with_contents(const struct frame *frame, struct error *err) {
-  g_autoptr(arena_t) arena = arena_new();
-  const struct output *output = decode(&output_schema, frame, arena, err);
-  g_autoptr(GBytes) data = output ? output_read(output, err) : NULL;
-  if (!data)
-    return NULL;
-  g_autoptr(GBytes) lz4 = blob_compress(span_of_bytes(data));
-  return frame_encode(MESSAGE_OUTPUT, &output_schema,
-                      &(struct output){output->name, span_of_bytes(lz4)});
-}
-
-GBytes *guard_reply(const struct frame *frame) {
-  if (frame->type != MESSAGE_DONE && frame->type != MESSAGE_OUTPUT)
-    return g_bytes_new(frame->body.data - FRAME_HEADER_BYTES,
-                       frame->body.size + FRAME_HEADER_BYTES);
-  struct error err;
-  GBytes *reply = frame->type == MESSAGE_DONE ? with_objects(frame, &err)
-                                              : with_contents(frame, &err);
-  return reply
-             ?: frame_encode(MESSAGE_DONE, &done_schema,
-                             &(struct done){OUTCOME_UNAVAILABLE, err.text});
 }

@@ -7,7 +7,3 @@
 // Returns the frame to give the daemon, which is empty for one that is dropped.
 // Returns NULL if a thin client may not send it.
 GBytes *guard_request(const struct frame *frame, struct error *err);
-
-// Returns the frame to give the client, with objects in place of their paths.
-// The header of `frame` precedes its body in memory.
-GBytes *guard_reply(const struct frame *frame);

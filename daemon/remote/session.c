@@ -1,5 +1,6 @@
 // Three threads: one decrypts and encrypts, and one for each direction passes
-// whole frames through the guard. The process ends with the first of them.
+// whole frames, the client's through the guard. The process ends with the first
+// of them.
 #include "daemon/remote/session.h"
 
 #include "daemon/remote/guard.h"
@@ -105,8 +106,7 @@ static void pass_replies(struct session *session) {
         read_frame(session->daemon, LIMIT_FRAME_BYTES, &frame, &err);
     if (!bytes)
       break;
-    g_autoptr(GBytes) reply = guard_reply(&frame);
-    if (io_write_all(session->client, span_of_bytes(reply)) < 0)
+    if (io_write_all(session->client, span_of_bytes(bytes)) < 0)
       return;
   }
   struct done done = {OUTCOME_UNAVAILABLE, session->violation};

@@ -83,6 +83,16 @@ static int start_link(struct conn *conn, const struct frame *frame) {
   return 0;
 }
 
+static int take_report(struct conn *conn, const struct frame *frame) {
+  struct link *last = current_link(conn);
+  if (last && last->is_scan)
+    last = NULL;
+  struct link *link = link_report(last, &conn->server->services, frame);
+  if (link && !last)
+    conn->links = g_slist_prepend(conn->links, link);
+  return link ? 0 : -1;
+}
+
 static void on_answered(void *context) {
   struct conn *conn = context;
   conn->querying = false;
@@ -114,6 +124,8 @@ static int dispatch(struct conn *conn, const struct frame *frame,
   case MESSAGE_FILES:
   case MESSAGE_SLOTS:
     return conn->links ? link_receive(current_link(conn), frame, err) : -1;
+  case MESSAGE_REPORT:
+    return take_report(conn, frame);
   case MESSAGE_QUERY:
     return start_query(conn, frame, err);
   default:

@@ -56,13 +56,29 @@ LTOD_API struct ltod_link *ltod_link_new(const char *output,
 // NULL.
 LTOD_API void ltod_link_free(struct ltod_link *link);
 
+// What a caller does, beyond the least.
+enum ltod_flag {
+  // It reads objects through ltod_link_object_data, so they need no paths.
+  LTOD_IN_MEMORY = 1,
+  // It calls ltod_link_finish. If it ends without that, the link has failed.
+  LTOD_WILL_FINISH = 2,
+};
+
+// Call it before the link runs or falls back.
+LTOD_API void ltod_link_set_flags(struct ltod_link *link, unsigned flags);
+
+// Tells the history how the whole link ended, also after a fallback. `error` is
+// NULL for success, and else the first error. Only the first call counts.
+LTOD_API void ltod_link_finish(struct ltod_link *link, const char *error);
+
 // Overrides a setting. Those that choose the daemon (`dir` and `server`) must
 // be set before the first input is opened.
 LTOD_API enum ltod_status ltod_link_set(struct ltod_link *link,
                                         const char *name, const char *value);
 
 // Reports that the caller cannot do this link through ltod, for `reason`. The
-// setting `fallback` decides between LTOD_UNSUPPORTED and LTOD_FAILED.
+// setting `fallback` decides between LTOD_UNSUPPORTED and LTOD_FAILED. The
+// history records the link, with the reason.
 LTOD_API enum ltod_status ltod_link_unsupported(struct ltod_link *link,
                                                 const char *reason);
 
@@ -159,7 +175,8 @@ LTOD_API enum ltod_status ltod_link_run(struct ltod_link *link);
 LTOD_API bool ltod_link_makes_objects(const struct ltod_link *link);
 
 // A native object. Do not change, move or hard-link its file, which may have
-// extra bytes after the first `size`.
+// extra bytes after the first `size`. With LTOD_IN_MEMORY, `path` is NULL
+// unless an option has asked for a copy.
 struct ltod_object {
   uint32_t task; // LLVM's number; for shards, the position among them.
   const char *path;
@@ -169,6 +186,12 @@ struct ltod_object {
 // Gives the objects in task order, and returns their number.
 LTOD_API size_t ltod_link_objects(const struct ltod_link *link,
                                   const struct ltod_object **objects);
+
+// The `size` bytes of one of those objects, read-only and aligned to 16. They
+// depend on no file, descriptor or daemon. Without LTOD_IN_MEMORY they are read
+// only now, and the result is NULL if that fails.
+LTOD_API const void *ltod_link_object_data(struct ltod_link *link,
+                                           const struct ltod_object *object);
 
 // The name of the input that `object` was compiled from, or NULL for full LTO.
 LTOD_API const char *ltod_link_object_source(struct ltod_link *link,

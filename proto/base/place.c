@@ -27,7 +27,7 @@ static int check_private(int fd, const char *path, struct error *err) {
 int place_open(struct place *place, const char *dir, bool create,
                struct error *err) {
   *place = (struct place){.fd = -1};
-  g_autofree char *path = g_build_filename(dir, "v1", NULL);
+  g_autofree char *path = g_build_filename(dir, PLACE_LAYOUT, NULL);
   int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
   auto_fd fd = open(path, flags);
   if (fd < 0 && errno == ENOENT && create &&

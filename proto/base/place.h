@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 
 // Everything is under <dir>/v1. The name is the layout's version, and only the
 // owner can enter, whatever the mode of <dir>.
+#define PLACE_LAYOUT "v1"
 struct place {
   char *path;
   int fd;

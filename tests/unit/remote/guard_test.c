@@ -61,18 +61,7 @@ TEST(a_link_keeps_only_harmless_settings) {
   assert_int_equal(request.settings.count, 1);
   assert_string_equal(request.settings.at[0], "verify=1");
   assert_false(request.metered);
-}
-
-TEST(a_lost_object_is_the_servers_fault) {
-  struct done done = {.objects = {&(struct object){0, "/nonexistent", 1}, 1}};
-  g_autoptr(GBytes) bytes = frame_encode(MESSAGE_DONE, &done_schema, &done);
-  struct frame frame = parse(bytes);
-  g_autoptr(GBytes) reply = guard_reply(&frame);
-  g_autoptr(arena_t) arena = arena_new();
-  assert_int_equal(
-      record_decode(&done_schema, parse(reply).body, arena, &done, &err), 0);
-  assert_int_equal(done.outcome, OUTCOME_UNAVAILABLE);
-  assert_int_equal(done.objects.count, 0);
+  assert_true(request.wants_contents);
 }
 
 int main(void) {
@@ -80,7 +69,6 @@ int main(void) {
       cmocka_unit_test(queries_and_second_greetings_are_refused),
       cmocka_unit_test(fingerprints_are_refused_wherever_they_are),
       cmocka_unit_test(a_link_keeps_only_harmless_settings),
-      cmocka_unit_test(a_lost_object_is_the_servers_fault),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

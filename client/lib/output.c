@@ -1,4 +1,4 @@
-#include "proto/output.h"
+#include "client/lib/output.h"
 
 #include "proto/base/io.h"
 #include "proto/base/limits.h"
