@@ -1,5 +1,6 @@
-// ltod-daemon: serves one cache. A link starts it with --ready-fd, or with
-// --private-fd when the shared one fails; `ltod serve` runs it as it is.
+// ltod-daemon: serves one cache. A link or `ltod start` starts it with
+// --ready-fd, and a link whose daemon has failed with --private-fd. `ltod serve`
+// runs it as it is.
 #include "daemon/server/server.h"
 #include "proto/base/io.h"
 
@@ -8,16 +9,16 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct launch {
   int ready_fd;   // Gets the reason if the daemon cannot start, and is closed.
   int private_fd; // The only client, whose cache is thrown away afterwards.
+  gboolean for_link; // Nobody has asked for this daemon itself.
   char *private_dir;
   struct settings settings;
-  struct settings link_defaults;
 };
 
 static int read_arguments(struct launch *launch, struct arena *arena,
@@ -26,6 +27,8 @@ static int read_arguments(struct launch *launch, struct arena *arena,
                              G_OPTION_ARG_INT, &launch->ready_fd},
                             {"private-fd", 0, G_OPTION_FLAG_HIDDEN,
                              G_OPTION_ARG_INT, &launch->private_fd},
+                            {"for-link", 0, G_OPTION_FLAG_HIDDEN,
+                             G_OPTION_ARG_NONE, &launch->for_link},
                             {NULL}};
   int rc = settings_load(&launch->settings, arena, err);
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -38,39 +41,32 @@ static int read_arguments(struct launch *launch, struct arena *arena,
     return error_set(err, "%s", error->message);
   if (args[1])
     return error_set(err, "unexpected argument '%s'", args[1]);
-  // The link that happens to start a daemon must not set defaults for others.
-  launch->link_defaults = launch->settings;
-  if (launch->ready_fd >= 0 || launch->private_fd >= 0)
-    settings_init(&launch->link_defaults, arena);
   return rc;
 }
 
-// Sheds what the starter has set for itself.
+// Sheds what the starter has set for itself. process_limits.h has the rest.
 static void reset_process(void) {
-  static const int limits[] = {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA,
-                               RLIMIT_CPU, RLIMIT_FSIZE};
-  struct rlimit limit;
-  for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
-    if (getrlimit(limits[i], &limit) == 0)
-      setrlimit(limits[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
+  // Our own files must not take the numbers of standard streams.
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl(fd, F_GETFD) < 0)
+      open("/dev/null", O_RDWR);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   (void)signal(SIGCHLD, SIG_DFL);
   (void)signal(SIGPIPE, SIG_IGN);
   (void)signal(SIGXFSZ, SIG_IGN);
+  prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
   umask(077);
 }
 
 static int start_private(struct launch *launch, struct server *server,
                          struct error *err) {
-  g_autoptr(GError) error = NULL;
-  launch->private_dir = g_dir_make_tmp("ltod-XXXXXX", &error);
-  if (!launch->private_dir)
-    return error_set(err, "%s", error->message);
-  g_autofree char *dir = g_canonicalize_filename(launch->private_dir, NULL);
-  if (server_init(server, uv_default_loop(), &launch->settings,
-                  &launch->link_defaults, dir, err) < 0)
+  launch->private_dir =
+      io_make_temporary_dir(launch->settings.of[SETTING_DIR].text, err);
+  if (!launch->private_dir ||
+      server_init(server, uv_default_loop(), &launch->settings,
+                  launch->private_dir, err) < 0)
     return -1;
   server->services.is_private = true;
   server->services.history_limit_bytes = 0;
@@ -86,12 +82,15 @@ static int start_shared(struct launch *launch, struct server *server,
   bool shares =
       launch->ready_fd < 0 && settings_has(&launch->settings, SETTING_LISTEN);
   if ((shares && listener_check(&launch->settings, err) < 0) ||
-      server_init(server, uv_default_loop(), &launch->settings,
-                  &launch->link_defaults, dir, err) < 0)
+      server_init(server, uv_default_loop(), &launch->settings, dir, err) < 0)
     return -1;
+  server->is_for_link = launch->for_link;
   int rc = server_listen(server, err);
   if (rc == SERVER_ALREADY_RUNS && launch->ready_fd < 0)
     return error_set(err, "a daemon already serves %s", dir);
+  // The daemon may die with its first link's sandbox, so this cannot wait.
+  if (rc == 0)
+    store_manager_settle(server->services.store_manager);
   return rc == 0 && shares ? server_share(server, err) : rc;
 }
 
@@ -134,7 +133,10 @@ int main(int argc, char **argv) {
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
     server_fini(&server);
   }
+  if (server.lost_socket)
+    g_printerr("ltod: leaving, because the socket in %s was deleted\n",
+               launch.settings.of[SETTING_DIR].text);
   if (launch.private_dir)
     io_remove_tree(launch.private_dir);
-  return rc < 0 || server.network.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+  return rc < 0 || server.network.failed || server.lost_socket ? EXIT_FAILURE : EXIT_SUCCESS;
 }

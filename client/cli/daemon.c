@@ -2,6 +2,8 @@
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
 #include "client/cli/text.h"
+#include "client/lib/connection.h"
+#include "proto/base/proc.h"
 
 #include <unistd.h>
 
@@ -15,14 +17,26 @@ int serve_command(struct cli *cli, struct error *err) {
   return error_errno(err, "cannot run %s", path);
 }
 
+int start_command(struct cli *cli, struct error *err) {
+  if (cli_parse(cli, NULL, err) < 0)
+    return -1;
+  // The config file's timeout is for the daemons that links start.
+  const char *origin = cli->settings.of[SETTING_IDLE_TIMEOUT].origin;
+  if (!origin || !g_str_has_prefix(origin, "--"))
+    settings_set(&cli->settings, "idle_timeout", "0", "ltod start", err);
+  struct connection connection;
+  connection_init(&connection, &cli->settings);
+  connection.wants_lasting = true;
+  int rc = connection_establish(&connection, err);
+  connection_close(&connection);
+  return rc;
+}
+
 // A process that has ended may stay a zombie: in a container, for ever. And in
 // another container, its number is another process's.
-static bool is_alive(uint32_t pid) {
-  g_autofree char *path = g_strdup_printf("/proc/%u/status", pid);
-  g_autofree char *status = NULL;
-  return g_file_get_contents(path, &status, NULL, NULL) &&
-         g_str_has_prefix(status, "Name:\tltod-daemon\n") &&
-         !strstr(status, "\nState:\tZ");
+static bool is_alive(pid_t pid) {
+  g_autofree char *name = proc_read(pid, "comm");
+  return g_strcmp0(name, "ltod-daemon\n") == 0 && proc_state(pid) != 'Z';
 }
 
 int stop_command(struct cli *cli, struct error *err) {
@@ -33,7 +47,7 @@ int stop_command(struct cli *cli, struct error *err) {
   int rc =
       ask_daemon(cli, QUERY_STOP, &status_schema, cli->arena, &status, err);
   // It stays for the linkers that are still reading its objects.
-  while (rc == 0 && is_alive(status.pid))
+  while (rc == 0 && is_alive((pid_t)status.pid))
     g_usleep(POLL_US);
   return MIN(rc, 0);
 }

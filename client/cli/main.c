@@ -31,6 +31,7 @@ static const struct command commands[] = {
     {"backend", "CLANG ARGUMENT...",
      "Run a -fthinlto-index= compile through the daemon", backend_command,
      .max_operands = UINT_MAX, .wraps_command = true},
+    {"start", "", "Start a daemon in the background that stays", start_command},
     {"serve", "", "Run the daemon in the foreground", serve_command},
     {"stop", "", "Stop the daemon, and wait until it has gone", stop_command},
 };

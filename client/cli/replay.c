@@ -106,7 +106,7 @@ static int run_job(struct replay *replay) {
   static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
   uv_loop_t *loop = uv_default_loop();
   signal(SIGPIPE, SIG_IGN);
-  sched_init(&replay->sched, loop, &replay->program, budget_of_machine());
+  sched_init(&replay->sched, loop, &replay->program, &replay->cli->settings);
   replay->group =
       (struct group){.peer = "", .limit = 1, .on_change = on_change};
   group_open(&replay->group, &replay->sched);

@@ -64,17 +64,12 @@ static void remove_directory(void *path) {
 
 const char *cleanup_directory(struct cleanup *cleanup, struct arena *arena,
                               struct error *err) {
-  g_autoptr(GError) error = NULL;
-  g_autofree char *path = g_dir_make_tmp("ltod-XXXXXX", &error);
-  if (!path) {
-    error_format(err, false, "%s", error->message);
+  g_autofree char *path = io_make_temporary_dir(".", err);
+  if (!path)
     return NULL;
-  }
   if (cleanup_start(cleanup, remove_directory, path, -1, err) < 0) {
     rmdir(path);
     return NULL;
   }
-  // Linkers print paths in this form.
-  g_autofree char *clean = g_canonicalize_filename(path, NULL);
-  return arena_text(arena, span_of_text(clean));
+  return arena_text(arena, span_of_text(path));
 }

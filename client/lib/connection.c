@@ -2,6 +2,7 @@
 
 #include "proto/base/io.h"
 #include "proto/base/place.h"
+#include "proto/base/proc.h"
 #include "proto/messages.h"
 
 #include <errno.h>
@@ -12,10 +13,14 @@
 #include <unistd.h>
 
 #define INSTALL_RELAY "lib/ltod/ltod-relay"
+#define ADVICE "set LTOD_DIR to a writable folder, or run `ltod start` outside the sandbox"
 
 enum {
   CHILD_FD = 3, // Where a daemon finds the descriptor that we give it.
-  PATIENCE_MS = 30000,
+  PATIENCE_S = 30,
+  STOPPED_PATIENCE_S = 3,
+  // Each sandbox of a build may take a daemon with it.
+  MOST_LOSSES = 10,
   // A daemon that is leaving can hold the lock for a moment, with no socket.
   MOST_ATTEMPTS = 12,
   FIRST_PAUSE_US = 2000,
@@ -33,35 +38,67 @@ void connection_close(struct connection *connection) {
   io_close(&connection->ready_fd);
   if (connection->child)
     TEMP_FAILURE_RETRY(waitpid(connection->child, NULL, 0));
-  connection_init(connection, connection->settings);
+  connection->fd = connection->ready_fd = -1;
+  connection->child = 0;
+  connection->is_welcome = false;
 }
 
-void connection_make_private(struct connection *connection) {
+bool connection_renew_if_lost(struct connection *connection) {
+  struct pollfd peer = {connection->fd, POLLRDHUP};
+  if (!connection->is_welcome || connection->child || poll(&peer, 1, 0) != 1 ||
+      connection->losses++ == MOST_LOSSES)
+    return false;
+  connection_close(connection);
+  return true;
+}
+
+void connection_make_private(struct connection *connection, const char *output) {
   connection_close(connection);
   connection->is_private = true;
+  connection->output = output;
 }
 
-// A daemon outlives this link, so it gets none of the link's own settings.
-static char **daemon_environment(void) {
-  char **environment = g_environ_unsetenv(g_get_environ(), "MAKEFLAGS");
+static void pass_on(GStrvBuilder *environment, const char *name,
+                    const char *value) {
+  g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
+  if (value)
+    g_strv_builder_add(environment, assignment);
+}
+
+// A daemon outlives this link, so it gets none of the link's own settings, and
+// of the environment only what it needs to run.
+static GStrv daemon_environment(const struct connection *connection) {
+  static const char *const kept[] = {"LD_LIBRARY_PATH", "TMPDIR",
+                                     "ASAN_OPTIONS", "UBSAN_OPTIONS"};
+  g_autoptr(GStrvBuilder) environment = g_strv_builder_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+    pass_on(environment, kept[i], g_getenv(kept[i]));
+  pass_on(environment, "LTOD_CONFIG", "/dev/null");
   for (enum setting i = 0; i < SETTING_COUNT; i++) {
+    const struct setting_value *value = &connection->settings->of[i];
+    enum setting_scope scope = setting_table[i].scope;
     g_autofree char *variable = settings_variable(i);
-    if (setting_table[i].scope != SCOPE_DAEMON || i == SETTING_LISTEN)
-      environment = g_environ_unsetenv(environment, variable);
+    if (value->origin && (scope == SCOPE_DAEMON ||
+                          (scope == SCOPE_LINK && connection->wants_lasting)))
+      pass_on(environment, variable, value->text);
   }
-  return environment;
+  return g_strv_builder_end(environment);
 }
 
 static void leave_session(void *unused G_GNUC_UNUSED) {
   setsid();
 }
 
-// Without `pid`, the daemon is not left as our child.
-static int spawn_daemon(const char *option, const char *other_option, int fd,
-                        pid_t *pid, struct error *err) {
+// Only a private daemon is left as our child.
+static int spawn_daemon(struct connection *connection, const char *dir, int fd,
+                        struct error *err) {
+  pid_t *pid = connection->is_private ? &connection->child : NULL;
   g_autofree char *program = install_path(INSTALL_DAEMON);
-  g_auto(GStrv) environment = daemon_environment();
-  const char *argv[] = {program, option, other_option, NULL};
+  g_autofree char *dir_option = g_strconcat("--dir=", dir, NULL);
+  g_auto(GStrv) environment = daemon_environment(connection);
+  const char *argv[] = {program, dir_option,
+                        pid ? "--private-fd=3" : "--ready-fd=3",
+                        connection->wants_lasting ? NULL : "--for-link", NULL};
   const int target = CHILD_FD;
   g_autoptr(GError) error = NULL;
   if (!g_spawn_async_with_pipes_and_fds(
@@ -72,6 +109,13 @@ static int spawn_daemon(const char *option, const char *other_option, int fd,
           NULL, &error))
     return error_set(err, "cannot start the daemon: %s", error->message);
   return 0;
+}
+
+static int spawn_private(struct connection *connection, int fd,
+                         struct error *err) {
+  g_autofree char *output = g_canonicalize_filename(connection->output, NULL);
+  g_autofree char *dir = g_path_get_dirname(output);
+  return spawn_daemon(connection, dir, fd, err);
 }
 
 static int spawn_relay(int fd, pid_t *pid, const struct settings *settings,
@@ -89,7 +133,7 @@ static int spawn_relay(int fd, pid_t *pid, const struct settings *settings,
 }
 
 bool connection_is_remote(const struct connection *connection) {
-  return !connection->is_private &&
+  return !connection->is_private && !connection->wants_lasting &&
          settings_has(connection->settings, SETTING_SERVER);
 }
 
@@ -99,8 +143,7 @@ static int connect_to_child(struct connection *connection, struct error *err) {
     return error_errno(err, "cannot make a socket");
   auto_fd ours = ends[0];
   auto_fd theirs = ends[1];
-  int rc = connection->is_private ? spawn_daemon("--private-fd=3", NULL, theirs,
-                                                 &connection->child, err)
+  int rc = connection->is_private ? spawn_private(connection, theirs, err)
                                   : spawn_relay(theirs, &connection->child,
                                                 connection->settings, err);
   if (rc == 0)
@@ -114,12 +157,14 @@ static int start_daemon(struct connection *connection, struct error *err) {
     return error_errno(err, "cannot make a pipe");
   auto_fd ours = ends[0];
   auto_fd theirs = ends[1];
-  g_autofree char *dir =
-      g_strconcat("--dir=", connection->settings->of[SETTING_DIR].text, NULL);
-  if (spawn_daemon(dir, "--ready-fd=3", theirs, NULL, err) < 0)
+  if (spawn_daemon(connection, connection->settings->of[SETTING_DIR].text, theirs, err) < 0)
     return -1;
   connection->ready_fd = g_steal_fd(&ours);
   return 0;
+}
+
+static int advise(const struct connection *connection, struct error *err) {
+  return connection->wants_lasting ? -1 : error_set(err, "%s (" ADVICE ")", err->text);
 }
 
 // Leaves `fd` at -1 if no daemon runs.
@@ -127,7 +172,7 @@ static int connect_to_place(struct connection *connection, struct error *err) {
   struct place place;
   if (place_open(&place, connection->settings->of[SETTING_DIR].text, true,
                  err) < 0)
-    return -1;
+    return advise(connection, err);
   connection->fd = place_connect(&place, err);
   bool ok = connection->fd >= 0 || errno == ENOENT || errno == ECONNREFUSED;
   place_fini(&place);
@@ -135,7 +180,7 @@ static int connect_to_place(struct connection *connection, struct error *err) {
 }
 
 static void send_hello(const struct connection *connection) {
-  struct hello hello = {0};
+  struct hello hello = {.wants_lasting = connection->wants_lasting};
   if (connection_is_remote(connection))
     hello.token = connection->settings->of[SETTING_SERVER_TOKEN].text;
   else
@@ -165,10 +210,15 @@ void connection_begin(struct connection *connection) {
 }
 
 static int await_input(int fd, struct error *err) {
+  enum { SECOND_MS = 1000 };
   struct pollfd wait = {fd, POLLIN};
-  if (TEMP_FAILURE_RETRY(poll(&wait, 1, PATIENCE_MS)) != 1)
-    return error_set(err, "the daemon gave no answer in %d seconds",
-                     PATIENCE_MS / 1000);
+  for (int waited_s = 1; TEMP_FAILURE_RETRY(poll(&wait, 1, SECOND_MS)) != 1; waited_s++) {
+    pid_t pid = place_peer_pid(fd);
+    if (waited_s >= STOPPED_PATIENCE_S && proc_state(pid) == 'T')
+      return error_set(err, "the daemon is stopped (kill -CONT %d continues it)", pid);
+    if (waited_s == PATIENCE_S)
+      return error_set(err, "the daemon gave no answer in %d seconds", PATIENCE_S);
+  }
   return 0;
 }
 
@@ -177,8 +227,10 @@ static int await_start(struct connection *connection, struct error *err) {
   char text[sizeof err->text / 2] = "";
   if (await_input(fd, err) < 0)
     return -1;
-  if (TEMP_FAILURE_RETRY(read(fd, text, sizeof text - 1)) > 0)
-    return error_set(err, "cannot start the daemon: %s", g_strchomp(text));
+  if (TEMP_FAILURE_RETRY(read(fd, text, sizeof text - 1)) > 0) {
+    error_format(err, false, "cannot start the daemon: %s", g_strchomp(text));
+    return advise(connection, err);
+  }
   if (connect_to_place(connection, err) < 0)
     return -1;
   if (connection->fd < 0)

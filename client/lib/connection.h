@@ -14,7 +14,10 @@ struct connection {
   int fd;       // -1 unless connected.
   int ready_fd; // From a daemon that is starting, or -1.
   pid_t child;  // The relay or the private daemon, or 0.
+  const char *output; // A private daemon's store may have to lie beside it.
+  uint32_t losses;    // Of daemons that died during a request.
   bool is_private;
+  bool wants_lasting; // For `ltod start`: a daemon that no link has started.
   bool is_welcome;
 };
 
@@ -29,8 +32,13 @@ void connection_begin(struct connection *connection);
 // Waits until `fd` can take a request. Does nothing if it already can.
 int connection_establish(struct connection *connection, struct error *err);
 
-// Closes the connection. From now on it leads to a private daemon.
-void connection_make_private(struct connection *connection);
+// If the cache's daemon has died, and not too often, this closes the connection
+// so that it leads to the next one.
+bool connection_renew_if_lost(struct connection *connection);
+
+// Closes the connection. From now on it leads to a private daemon. Borrows
+// `output`, the link's.
+void connection_make_private(struct connection *connection, const char *output);
 
 // Whether the daemon is a shared server.
 bool connection_is_remote(const struct connection *connection);

@@ -45,17 +45,39 @@ static int open_pipe(const char *numbers) {
   return open_fifo(path);
 }
 
+// make puts a backslash before a space or a backslash, and doubles a dollar
+// sign. Other servers write the path as it is.
+static int open_named_fifo(const char *text) {
+  g_autoptr(GString) unescaped = g_string_new(NULL);
+  for (const char *next = text; *next && *next != ' '; next++) {
+    next += (*next == '\\' && next[1]) || g_str_has_prefix(next, "$$");
+    g_string_append_c(unescaped, *next);
+  }
+  int fd = open_fifo(unescaped->str);
+  for (const char *end = text; fd < 0 && *end;) {
+    end = strchrnul(end + 1, ' ');
+    g_autofree char *path = g_strndup(text, (size_t)(end - text));
+    fd = open_fifo(path);
+  }
+  return fd;
+}
+
 static int open_last_named(const char *makeflags) {
-  g_auto(GStrv) words = g_strsplit(makeflags, " ", 0);
   const char *value = NULL;
-  for (char **word = words; *word && strcmp(*word, "--") != 0; word++)
-    if (g_str_has_prefix(*word, "--jobserver-auth=") ||
-        g_str_has_prefix(*word, "--jobserver-fds="))
-      value = strchr(*word, '=') + 1;
+  // Variables follow the word "--".
+  for (const char *word = makeflags; *word && !g_str_has_prefix(word, "-- ");) {
+    if (g_str_has_prefix(word, "--jobserver-auth=") ||
+        g_str_has_prefix(word, "--jobserver-fds="))
+      value = strchr(word, '=') + 1;
+    word = strchrnul(word, ' ');
+    word += strspn(word, " ");
+  }
   if (!value)
     return -1;
-  return g_str_has_prefix(value, "fifo:") ? open_fifo(value + strlen("fifo:"))
-                                          : open_pipe(value);
+  if (g_str_has_prefix(value, "fifo:"))
+    return open_named_fifo(value + strlen("fifo:"));
+  g_autofree char *numbers = g_strndup(value, strcspn(value, " "));
+  return open_pipe(numbers);
 }
 
 struct jobserver *jobserver_open(const char *makeflags) {

@@ -1,7 +1,8 @@
 #include "daemon/sched/budget.h"
 
-#include <glib.h>
-#include <stdbool.h>
+#include "proto/base/proc.h"
+
+#include <sched.h>
 #include <string.h>
 #include <uv.h>
 
@@ -39,13 +40,18 @@ static void apply_group(struct budget *budget, const char *dir) {
               read_limit(dir, "cpu.cfs_period_us", 0));
 }
 
+static bool may_set_limits(const char *controllers) {
+  return !*controllers || strstr(controllers, "cpu") ||
+         strstr(controllers, "memory");
+}
+
 void budget_apply_groups(struct budget *budget, const char *membership,
                          const char *mount) {
   g_auto(GStrv) lines = g_strsplit(membership, "\n", -1);
   for (char **line = lines; *line; line++) {
     // A line is "id:controllers:path". Version 2 names no controllers.
     g_auto(GStrv) parts = g_strsplit(*line, ":", 3);
-    if (g_strv_length(parts) != 3)
+    if (g_strv_length(parts) != 3 || !may_set_limits(parts[1]))
       continue;
     for (char *end = strchr(parts[2], '\0'); end;
          end = strrchr(parts[2], '/')) {
@@ -56,12 +62,13 @@ void budget_apply_groups(struct budget *budget, const char *membership,
   }
 }
 
-struct budget budget_of_machine(void) {
+struct budget budget_of_process(pid_t pid) {
   struct budget budget = {uv_available_parallelism(), uv_get_total_memory()};
-  g_autofree char *membership = NULL;
-  if (g_file_get_contents("/proc/self/cgroup", &membership, NULL, NULL))
+  cpu_set_t cores;
+  if (sched_getaffinity(pid, sizeof cores, &cores) == 0)
+    budget.cores = (uint32_t)CPU_COUNT(&cores);
+  g_autofree char *membership = proc_read(pid, "cgroup");
+  if (membership)
     budget_apply_groups(&budget, membership, "/sys/fs/cgroup");
-  // The rest is for the linkers, and for whatever else runs.
-  budget.memory_bytes -= budget.memory_bytes / 4;
   return budget;
 }

@@ -1,14 +1,15 @@
-// What this machine, and the control groups around this process, allow.
+// What this machine, and the affinity and control groups of a process, allow.
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 struct budget {
   uint32_t cores;
   uint64_t memory_bytes;
 };
 
-struct budget budget_of_machine(void);
+struct budget budget_of_process(pid_t pid);
 
 // Lowers `budget` to the limits of the groups that `membership` lists, in the
 // form of /proc/self/cgroup, and of their parents under `mount`.

@@ -1,5 +1,9 @@
 #include "daemon/sched/sched.h"
 
+#include "daemon/sched/process_limits.h"
+
+#include <unistd.h>
+
 static void on_kick(uv_idle_t *kick);
 
 static void kick(struct sched *sched) {
@@ -78,14 +82,15 @@ static void on_result(struct worker *worker, const struct job_result *result) {
   struct sched *sched = worker->owner;
   if (worker->task)
     finish(sched, worker->task, result, false);
-  if (result->worker_exits)
+  // An idle worker keeps much of its heap, for which the budget has no room.
+  if (result->worker_exits || result->peak_bytes > sched->budget.memory_bytes / sched->budget.cores)
     worker_dismiss(worker);
 }
 
 // Whether something outside ended the worker, such as the kernel when memory is
 // short. That says nothing against the job.
 static bool was_killed(const struct worker *worker) {
-  return worker->exit_signal == SIGKILL || worker->exit_signal == SIGTERM;
+  return !worker->over_limit && (worker->exit_signal == SIGKILL || worker->exit_signal == SIGTERM);
 }
 
 static void on_gone(struct worker *worker) {
@@ -102,9 +107,18 @@ static void on_gone(struct worker *worker) {
     return;
   }
   g_autofree char *reason = worker_describe_end(worker);
+  if (worker->over_limit || !process_limits_can_crash()) {
+    finish(sched, task,
+           &(struct job_result){.outcome = OUTCOME_FAILED, .reason = reason},
+           true);
+    return;
+  }
+  // The linker's own LTO may still fit.
+  g_autofree char *excuse =
+      g_strconcat("under the daemon's ulimit, ", reason, NULL);
   finish(sched, task,
-         &(struct job_result){.outcome = OUTCOME_FAILED, .reason = reason},
-         true);
+         &(struct job_result){.outcome = OUTCOME_UNAVAILABLE, .reason = excuse},
+         false);
 }
 
 static uint32_t on_borrow(struct worker *worker, uint32_t wanted) {
@@ -133,8 +147,8 @@ static bool is_idle(const struct worker *worker) {
 }
 
 static bool suits(const struct worker *worker, const struct task *task) {
-  return !digest_is_set(&worker->flavor) ||
-         digest_equal(&worker->flavor, &task->flavor);
+  return !digest_is_set(&worker->llvm_state) ||
+         digest_equal(&worker->llvm_state, &task->llvm_state);
 }
 
 // Finds an idle worker for the task, or starts one in place of another.
@@ -161,6 +175,17 @@ static struct worker *find_worker(struct sched *sched, const struct task *task,
   return best ? best : start_worker(sched, err);
 }
 
+static void on_watch(uv_timer_t *timer) {
+  struct sched *sched = timer->data;
+  if (!sched->used.cores)
+    uv_timer_stop(timer);
+  for (GList *each = sched->workers.head; each; each = each->next) {
+    struct worker *worker = each->data;
+    if (worker->task)
+      worker_watch(worker, sched->job_limit);
+  }
+}
+
 static void start(struct sched *sched, const struct ticket *ticket) {
   struct task *task = ticket->task;
   struct error err;
@@ -176,7 +201,7 @@ static void start(struct sched *sched, const struct ticket *ticket) {
   g_queue_remove(&sched->workers, worker);
   g_queue_push_head(&sched->workers, worker);
   worker->task = task;
-  worker->flavor = task->flavor;
+  worker->llvm_state = task->llvm_state;
   worker->has_planned |= task_job(task)->kind == JOB_PLAN;
   task->worker = worker;
   task->charged = ticket->group;
@@ -186,6 +211,8 @@ static void start(struct sched *sched, const struct ticket *ticket) {
   for (GList *each = task->tickets.head; each; each = each->next)
     dequeue(each->data);
   worker_send(worker, &ticket->job);
+  if (!uv_is_active((uv_handle_t *)&sched->watch))
+    uv_timer_start(&sched->watch, on_watch, WATCHDOG_INTERVAL_MS, WATCHDOG_INTERVAL_MS);
 }
 
 static uint32_t running_for_peer(const struct sched *sched, const char *peer) {
@@ -264,7 +291,7 @@ struct ticket *sched_submit(struct group *group, const struct job *job,
   if (!task) {
     task = g_new(struct task, 1);
     *task = (struct task){.identity = identity,
-                          .flavor = job_flavor(&job->options),
+                          .llvm_state = job_flavor(&job->options),
                           .cost = cost};
     g_hash_table_add(sched->tasks, task);
   }
@@ -319,14 +346,27 @@ void group_close(struct group *group) {
   g_clear_pointer(&group->queue, g_sequence_free);
 }
 
+static void set_limits(struct sched *sched, const struct settings *settings) {
+  struct budget machine = budget_of_process(getpid());
+  uint64_t all = machine.memory_bytes;
+  uint64_t job_bytes = settings->of[SETTING_JOB_MEMORY].number;
+  // The rest is for the linkers, and for whatever else runs.
+  sched->budget = (struct budget){
+      (uint32_t)settings->of[SETTING_CORES].number ?: machine.cores,
+      settings->of[SETTING_MEMORY].number ?: all - (all / 4)};
+  sched->job_limit = (struct memory_limit){
+      job_bytes ?: MAX(all - (all / 16), sched->budget.memory_bytes), !job_bytes};
+}
+
 void sched_init(struct sched *sched, uv_loop_t *loop,
-                const struct worker_program *program, struct budget budget) {
+                const struct worker_program *program, const struct settings *settings) {
   *sched = (struct sched){.loop = loop,
                           .program = program,
-                          .budget = budget,
                           .tasks = g_hash_table_new(digest_hash, digest_equal)};
+  set_limits(sched, settings);
   uv_idle_init(loop, &sched->kick);
-  sched->kick.data = sched;
+  uv_timer_init(loop, &sched->watch);
+  sched->kick.data = sched->watch.data = sched;
 }
 
 void sched_warm(struct sched *sched) {
@@ -346,5 +386,6 @@ void sched_close(struct sched *sched) {
   for (GList *each = sched->workers.head; each; each = each->next)
     worker_dismiss(each->data);
   uv_close((uv_handle_t *)&sched->kick, NULL);
+  uv_close((uv_handle_t *)&sched->watch, NULL);
   g_clear_pointer(&sched->tasks, g_hash_table_unref);
 }

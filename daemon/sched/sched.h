@@ -5,6 +5,7 @@
 #include "daemon/sched/budget.h"
 #include "daemon/sched/costs.h"
 #include "daemon/sched/worker.h"
+#include "proto/base/settings.h"
 
 // How a job ran. Times are from g_get_monotonic_time.
 struct job_trace {
@@ -35,7 +36,7 @@ struct group {
 // A job that some links wait for.
 struct task {
   struct digest identity;
-  struct digest flavor;
+  struct digest llvm_state; // Only a worker with this one can run it.
   struct cost cost;
   GQueue tickets;
   struct worker *worker; // While it runs.
@@ -61,15 +62,18 @@ struct sched {
   const struct worker_program *program;
   struct budget budget;
   struct budget used;
+  struct memory_limit job_limit;
   GQueue groups;     // The one whose turn is next comes first.
   GQueue workers;    // The most recently used first.
   GHashTable *tasks; // By identity.
   uv_idle_t kick;    // Dispatches once the current callbacks are through.
+  uv_timer_t watch;  // Runs while any job does.
   bool exclusive;    // A task that must be alone is running.
 };
 
+// Takes the budget and the limit of a job from `settings`, or else the machine.
 void sched_init(struct sched *sched, uv_loop_t *loop,
-                const struct worker_program *program, struct budget budget);
+                const struct worker_program *program, const struct settings *settings);
 // Starts a worker ahead of need.
 void sched_warm(struct sched *sched);
 // Dismisses the workers. No group may be open.

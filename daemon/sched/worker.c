@@ -3,31 +3,24 @@
 #include "daemon/history/words.h"
 #include "daemon/loop/child.h"
 #include "daemon/remote/confine.h"
+#include "daemon/sched/process_limits.h"
 #include "proto/base/io.h"
 #include "proto/base/limits.h"
 #include "proto/base/place.h"
+#include "proto/base/proc.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { PROGRAM_FD = WORKER_STORE_FD + 1, LAST_WORDS_BYTES = 2000 };
-
-// Workers inherit it. LLVM recurses deeply on large functions.
-static void enlarge_stack(void) {
-  enum { STACK_BYTES = 64 << 20 };
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_STACK, &limit) == 0)
-    setrlimit(RLIMIT_STACK, &(struct rlimit){MIN(limit.rlim_max, STACK_BYTES),
-                                             limit.rlim_max});
-}
+enum { PROGRAM_FD = WORKER_STORE_FD + 1, LAST_OUTPUT_BYTES = 2000 };
 
 int worker_program_open(struct worker_program *program, int store_fd,
                         struct error *err) {
   g_autofree char *path = install_path(INSTALL_WORKER);
-  enlarge_stack();
+  process_limits_raise();
   program->store_fd = store_fd;
   program->fd = open(path, O_RDONLY | O_CLOEXEC);
   if (program->fd < 0)
@@ -43,6 +36,7 @@ static void finish_if_gone(struct worker *worker) {
     worker->events->on_gone(worker);
   munmap(worker->activity, sizeof *worker->activity);
   close(worker->printed_fd);
+  g_free(worker->over_limit);
   g_free(worker);
 }
 
@@ -97,7 +91,7 @@ static int spawn(uv_loop_t *loop, struct worker *worker,
                [WORKER_ACTIVITY_FD] = activity_fd,
                [WORKER_STORE_FD] = program->store_fd,
                [PROGRAM_FD] = program->fd};
-  g_autofree char *file = g_strdup_printf("/proc/self/fd/%d", PROGRAM_FD);
+  g_autofree char *file = proc_has_self() ? g_strdup_printf("/proc/self/fd/%d", PROGRAM_FD) : install_path(INSTALL_WORKER);
   char *args[] = {"ltod-worker", program->confined ? CONFINE_FLAG : NULL, NULL};
   worker->process.data = worker;
   return child_spawn(loop, &worker->process, file, args, fds, G_N_ELEMENTS(fds),
@@ -141,32 +135,65 @@ int worker_start(uv_loop_t *loop, const struct worker_program *program,
 }
 
 void worker_send(struct worker *worker, const struct job *job) {
-  *worker->activity = (struct activity){.module = NO_INPUT};
+  struct activity *activity = worker->activity;
+  *activity = (struct activity){.module = NO_INPUT,
+                                .read_bytes = activity->read_bytes,
+                                .lanes[0].since_us = g_get_monotonic_time()};
+  // A plan also works from what earlier plans have read.
+  watchdog_start(&worker->watchdog, worker->process.pid,
+                 job->kind == JOB_PLAN ? 0 : activity->read_bytes);
   channel_send(worker->channel, WORKER_JOB, &job_schema, job);
+}
+
+void worker_watch(struct worker *worker, struct memory_limit limit) {
+  if (worker->leaving)
+    return;
+  worker->over_limit =
+      watchdog_check(&worker->watchdog, worker->activity, limit);
+  if (worker->over_limit)
+    worker_kill(worker);
+}
+
+static void send_signal(struct worker *worker, int signal) {
+  if (!uv_is_closing((uv_handle_t *)&worker->process))
+    uv_process_kill(&worker->process, signal);
 }
 
 void worker_dismiss(struct worker *worker) {
   worker->leaving = true;
+  send_signal(worker, SIGCONT); // One that is stopped would never end.
   if (worker->channel)
     channel_close(worker->channel);
 }
 
 void worker_kill(struct worker *worker) {
-  if (!uv_is_closing((uv_handle_t *)&worker->process))
-    uv_process_kill(&worker->process, SIGKILL);
+  send_signal(worker, SIGKILL);
   worker_dismiss(worker);
 }
 
+static const char *last_output(const struct worker *worker,
+                               struct arena *arena) {
+  struct stat status = {0};
+  fstat(worker->printed_fd, &status);
+  off_t start = MAX(status.st_size - LAST_OUTPUT_BYTES, 0);
+  char *text = arena_alloc(arena, LAST_OUTPUT_BYTES + 1, 1);
+  if (pread(worker->printed_fd, text, LAST_OUTPUT_BYTES, start) <= 0)
+    return "";
+  g_strchomp(text);
+  if (!start)
+    return arena_printf(arena, ": %s", text);
+  return arena_printf(arena, ": ...%s", strchr(text, '\n') ?: text);
+}
+
 char *worker_describe_end(const struct worker *worker) {
-  char words[LAST_WORDS_BYTES] = "";
-  ssize_t size = pread(worker->printed_fd, words, sizeof words - 1, 0);
-  g_autofree char *cause =
-      worker->exit_signal
-          ? g_strdup(g_strsignal(worker->exit_signal))
-          : g_strdup_printf("exit status %d", worker->exit_status);
   g_autoptr(arena_t) arena = arena_new();
   struct sample place = lane_look(worker->activity->lanes, arena);
-  return g_strdup_printf("the worker crashed (%s) in %s%s%s", cause,
-                         words_place(arena, &place), size > 0 ? ": " : "",
-                         g_strchomp(words));
+  const char *cause =
+      worker->exit_signal
+          ? g_strsignal(worker->exit_signal)
+          : arena_printf(arena, "exit status %d", worker->exit_status);
+  return g_strdup_printf(
+      "%s in %s%s",
+      worker->over_limit ?: arena_printf(arena, "the worker crashed (%s)", cause),
+      words_place(arena, &place), last_output(worker, arena));
 }

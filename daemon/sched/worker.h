@@ -3,6 +3,7 @@
 
 #include "daemon/job/job.h"
 #include "daemon/loop/channel.h"
+#include "daemon/sched/watchdog.h"
 
 struct worker;
 
@@ -31,10 +32,12 @@ struct worker {
   bool reaped;
   int exit_status;
   int exit_signal;
+  struct watchdog watchdog;
+  char *over_limit; // Why the watchdog has ended it, or NULL.
 
   // For the scheduler.
   struct task *task;
-  struct digest flavor; // Unset until its first job.
+  struct digest llvm_state; // Unset until its first job.
   bool has_planned;     // It still holds the files of a plan.
   bool leaving;
 };
@@ -47,9 +50,12 @@ int worker_start(uv_loop_t *loop, const struct worker_program *program,
                  struct worker **out, struct error *err);
 void worker_send(struct worker *worker, const struct job *job);
 
+// Call it often while a job runs. It kills a worker that has too much memory.
+void worker_watch(struct worker *worker, struct memory_limit limit);
+
 // Both lead to on_gone. A dismissed worker ends by itself once it is idle.
 void worker_dismiss(struct worker *worker);
 void worker_kill(struct worker *worker);
 
-// Says how a worker that is gone ended, with its last words. Free it.
+// Says how a worker that is gone ended, with its last output. Free it.
 char *worker_describe_end(const struct worker *worker);

@@ -103,7 +103,8 @@ static void on_tick(uv_timer_t *tick) {
   uint64_t timeout_ms = server->settings->of[SETTING_IDLE_TIMEOUT].number;
   uint64_t idle_ms =
       (uint64_t)(g_get_monotonic_time() - server->last_busy_us) / 1000;
-  if (!is_reachable(server) ||
+  server->lost_socket = !is_reachable(server);
+  if (server->lost_socket ||
       (timeout_ms && idle_ms >= timeout_ms && !server->conns.length &&
        !server->network.running))
     server_retire(server);
@@ -114,22 +115,12 @@ static void on_signal(uv_signal_t *handle, int number) {
   server_stop(handle->data);
 }
 
-static struct budget budget_of(const struct settings *settings) {
-  struct budget budget = budget_of_machine();
-  if (settings->of[SETTING_CORES].number)
-    budget.cores = (uint32_t)settings->of[SETTING_CORES].number;
-  if (settings->of[SETTING_MEMORY].number)
-    budget.memory_bytes = settings->of[SETTING_MEMORY].number;
-  return budget;
-}
-
 int server_init(struct server *server, uv_loop_t *loop,
-                const struct settings *settings,
-                const struct settings *link_defaults, const char *dir,
+                const struct settings *settings, const char *dir,
                 struct error *err) {
   static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
   *server = (struct server){
-      .services = {.loop = loop, .link_defaults = *link_defaults},
+      .services = {.loop = loop, .link_defaults = *settings},
       .settings = settings,
       .installation = install_identity(),
       .started_us = g_get_monotonic_time(),
@@ -145,7 +136,7 @@ int server_init(struct server *server, uv_loop_t *loop,
       &services->store, settings->of[SETTING_CACHE_SIZE].number);
   services->history_limit_bytes = settings->of[SETTING_HISTORY_SIZE].number;
   services->costs = costs_load(&services->store);
-  sched_init(&services->sched, loop, &services->program, budget_of(settings));
+  sched_init(&services->sched, loop, &services->program, settings);
   services->farms =
       (struct farm_clients){loop, services->program.fd, &services->store};
   uv_timer_init(loop, &server->tick);

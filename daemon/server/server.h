@@ -14,6 +14,8 @@ struct server {
   int lock_fd;
   int listen_fd; // -1 once the daemon has retired, and in a private one.
   ino_t socket_inode;
+  bool is_for_link; // It makes way for one that is asked for, or less limited.
+  bool lost_socket;
   bool activated; // The socket is systemd's, and outlives us.
   uv_poll_t listener;
   struct listener network;
@@ -26,10 +28,9 @@ struct server {
 
 enum { SERVER_ALREADY_RUNS = 1 };
 
-// Opens the store in `dir`. `link_defaults` is what links start from.
+// Opens the store in `dir`. Links start from `settings` too.
 int server_init(struct server *server, uv_loop_t *loop,
-                const struct settings *settings,
-                const struct settings *link_defaults, const char *dir,
+                const struct settings *settings, const char *dir,
                 struct error *err);
 
 // Takes the cache's lock and listens on its socket, or gives

@@ -116,13 +116,19 @@ static GBytes *compress(struct span data) {
   return g_bytes_new_take(out, size);
 }
 
-static GBytes *decompress(struct span frame) {
+static void count_read(const struct store *store, uint64_t bytes) {
+  if (store->read_bytes)
+    __atomic_fetch_add(store->read_bytes, bytes, __ATOMIC_RELAXED);
+}
+
+static GBytes *decompress(const struct store *store, struct span frame) {
   static GPrivate context = G_PRIVATE_INIT(free_decompressor);
   if (!g_private_get(&context))
     g_private_set(&context, ZSTD_createDCtx());
   size_t size = ZSTD_getFrameContentSize(frame.data, frame.size);
   if (size > LIMIT_BLOB_BYTES)
     return NULL;
+  count_read(store, size);
   g_autofree void *out = g_malloc(size);
   if (ZSTD_decompressDCtx(g_private_get(&context), out, size, frame.data,
                           frame.size) != size)
@@ -218,13 +224,6 @@ int store_put(struct store *store, enum entry_kind kind,
   return 0;
 }
 
-static void touch(int fd) {
-  struct stat status;
-  if (fstat(fd, &status) == 0 &&
-      time(NULL) - status.st_mtime > TOUCH_INTERVAL_S)
-    futimens(fd, NULL);
-}
-
 static bool read_entry(struct store *store, enum entry_kind kind,
                        const struct digest *key, bool is_use,
                        struct entry *entry) {
@@ -239,8 +238,13 @@ static bool read_entry(struct store *store, enum entry_kind kind,
     return true;
   }
   auto_fd fd = openat(store->place.fd, name.text, O_RDONLY | O_CLOEXEC);
+  struct stat status;
+  if (fd < 0 || fstat(fd, &status) < 0)
+    return false;
+  if (kind == ENTRY_OBJECT)
+    count_read(store, (uint64_t)status.st_size);
   // A copy, unlike a mapping, cannot change after it has been checked.
-  g_autoptr(GBytes) file = fd < 0 ? NULL : io_read_fd(fd);
+  g_autoptr(GBytes) file = io_read_fd(fd);
   if (!file)
     return false;
   struct span payload;
@@ -248,14 +252,14 @@ static bool read_entry(struct store *store, enum entry_kind kind,
   if (store_parse(span_of_bytes(file), kind, key, &payload, &meta))
     entry->payload = kind == ENTRY_OBJECT
                          ? g_bytes_new_from_bytes(file, 0, payload.size)
-                         : decompress(payload);
+                         : decompress(store, payload);
   if (!entry->payload) {
     unlinkat(store->place.fd, name.text, 0);
     return false;
   }
   entry->meta = g_bytes_new_from_bytes(file, payload.size, meta.size);
-  if (is_use)
-    touch(fd);
+  if (is_use && time(NULL) - status.st_mtime > TOUCH_INTERVAL_S)
+    futimens(fd, NULL);
   return true;
 }
 

@@ -30,6 +30,7 @@ enum entry_kind {
 // Any thread may use a store.
 struct store {
   struct place place;
+  uint64_t *read_bytes; // If set, it grows before memory is spent on an entry.
   GHashTable *in_memory; // Entries by name, after store_keep_in_memory.
 };
 

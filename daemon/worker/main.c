@@ -6,6 +6,7 @@
 #include "daemon/worker/jobs.h"
 #include "daemon/worker/llvm_options.h"
 #include "proto/base/io.h"
+#include "proto/base/proc.h"
 
 #include <fcntl.h>
 #include <llvm-c/ErrorHandling.h>
@@ -139,7 +140,7 @@ static int set_up(char **argv, struct digest *worker, struct error *err) {
   if ((on_farm ? action_enter(err) : join_daemon(err)) < 0)
     return -1;
   // On a farm the process is the dynamic loader's, and /proc may be missing.
-  auto_fd self = open(on_farm ? argv[0] : "/proc/self/exe", O_RDONLY);
+  auto_fd self = open(on_farm ? argv[0] : proc_own_program(), O_RDONLY);
   if (job_worker_identity(self, worker, err) < 0)
     return -1;
   status_fd = open("/proc/self/status", O_RDONLY);
@@ -160,6 +161,7 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
   }
   if (on_farm)
     store_keep_in_memory(&store);
+  store.read_bytes = &activity->read_bytes;
   while (serve_one(&store, &worker)) {
   }
   return EXIT_SUCCESS;

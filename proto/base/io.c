@@ -89,6 +89,18 @@ int io_write_file(const char *path, struct span data, struct error *err) {
   return -1;
 }
 
+char *io_make_temporary_dir(const char *fallback, struct error *err) {
+  const char *parents[] = {g_get_tmp_dir(), "/tmp", fallback, NULL};
+  for (const char **parent = parents; *parent; parent++) {
+    g_autofree char *path = g_build_filename(*parent, "ltod-XXXXXX", NULL);
+    if (g_mkdtemp(path))
+      return g_canonicalize_filename(path, NULL);
+    if (parent == parents)
+      error_format(err, true, "cannot make a temporary folder in %s", *parent);
+  }
+  return NULL;
+}
+
 static int remove_file(const char *path, const struct stat *status, int type,
                        struct FTW *walk) {
   (void)status, (void)type, (void)walk;

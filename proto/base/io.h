@@ -29,6 +29,10 @@ static inline int64_t io_time_us(struct timespec time) {
   return (time.tv_sec * G_USEC_PER_SEC) + (time.tv_nsec / 1000);
 }
 
+// Makes a private directory in TMPDIR, or else in /tmp, or else in `fallback`,
+// which may be NULL. Returns its absolute path, or NULL. Free it.
+char *io_make_temporary_dir(const char *fallback, struct error *err);
+
 // Removes a directory and all in it, following no links.
 void io_remove_tree(const char *path);
 

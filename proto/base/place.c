@@ -1,6 +1,8 @@
 #include "proto/base/place.h"
 
 #include "proto/base/io.h"
+#include "proto/base/proc.h"
+#include "proto/base/user.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -30,9 +32,14 @@ int place_open(struct place *place, const char *dir, bool create,
   g_autofree char *path = g_build_filename(dir, PLACE_LAYOUT, NULL);
   int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
   auto_fd fd = open(path, flags);
-  if (fd < 0 && errno == ENOENT && create &&
-      g_mkdir_with_parents(path, 0700) == 0)
-    fd = open(path, flags);
+  if (fd < 0 && errno == ENOENT && create) {
+    if (user_would_intrude(path)) {
+      errno = EPERM;
+      return error_set(err, "root will not make %s in another user's folder", path);
+    }
+    if (g_mkdir_with_parents(path, 0700) == 0)
+      fd = open(path, flags);
+  }
   if (fd < 0)
     return error_errno(err, "cannot open the cache %s", path);
   if (check_private(fd, path, err) < 0)
@@ -49,16 +56,27 @@ void place_fini(struct place *place) {
 
 struct sockaddr_un place_socket(const struct place *place) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
-  g_snprintf(address.sun_path, sizeof address.sun_path,
+  if (proc_has_self() || strlen(place->path) + sizeof "/socket" > sizeof address.sun_path)
+    g_snprintf(address.sun_path, sizeof address.sun_path,
              "/proc/self/fd/%d/socket", place->fd);
+  else
+    g_snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", place->path);
   return address;
 }
 
-bool place_peer_is_owner(int fd) {
-  struct ucred peer;
+static struct ucred peer_of(int fd) {
+  struct ucred peer = {.uid = (uid_t)-1};
   socklen_t size = sizeof peer;
-  return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         peer.uid == geteuid();
+  getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer;
+}
+
+bool place_peer_is_owner(int fd) {
+  return peer_of(fd).uid == geteuid();
+}
+
+pid_t place_peer_pid(int fd) {
+  return peer_of(fd).pid;
 }
 
 int place_connect(const struct place *place, struct error *err) {
@@ -81,7 +99,7 @@ static char *own_file(void) {
   struct link_map *map = NULL;
   bool shared = dladdr1(&anchor, &info, (void **)&map, RTLD_DL_LINKMAP) &&
                 map && *map->l_name;
-  return realpath(shared ? map->l_name : "/proc/self/exe", NULL);
+  return realpath(shared ? map->l_name : proc_own_program(), NULL);
 }
 
 char *install_path(const char *part) {

@@ -5,6 +5,7 @@
 #include "proto/base/digest.h"
 #include "proto/base/error.h"
 
+#include <sys/types.h>
 #include <sys/un.h>
 
 G_BEGIN_DECLS
@@ -23,7 +24,8 @@ int place_open(struct place *place, const char *dir, bool create,
                struct error *err);
 void place_fini(struct place *place);
 
-// The socket's address. It goes through `fd`, so any length of path works.
+// The socket's address. With /proc it goes through `fd`, so that any length of
+// path works.
 struct sockaddr_un place_socket(const struct place *place);
 
 // Connects to the daemon, and checks that it runs as this user. Returns the
@@ -32,6 +34,7 @@ int place_connect(const struct place *place, struct error *err);
 
 // Whether the other end of a Unix socket runs as this user.
 bool place_peer_is_owner(int fd);
+pid_t place_peer_pid(int fd); // 0 if it is outside this process's namespace.
 
 // An installation has bin/ and lib/ltod/, as the build tree does.
 #define INSTALL_DAEMON "lib/ltod/ltod-daemon"

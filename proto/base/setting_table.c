@@ -54,6 +54,8 @@ const struct setting_info setting_table[SETTING_COUNT] = {
             "The most local jobs of all links together"),
     SETTING(MEMORY, "memory", DAEMON, BYTES, "",
             "The memory budget of all jobs together"),
+    SETTING(JOB_MEMORY, "job_memory", DAEMON, BYTES, "",
+            "Fail the link when one job takes more memory than this"),
     SETTING(CACHE_SIZE, "cache_size", DAEMON, BYTES, "10G",
             "The size limit of the store"),
     SETTING(HISTORY_SIZE, "history_size", DAEMON, BYTES, "64M",

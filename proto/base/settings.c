@@ -1,6 +1,7 @@
 #include "proto/base/settings.h"
 
 #include "proto/base/io.h"
+#include "proto/base/user.h"
 
 #include <ini.h>
 #include <sys/stat.h>
@@ -76,9 +77,11 @@ static char *absolute_path(const char *path, const char *base) {
   static const char *const homes[] = {"~", "$HOME", "${HOME}"};
   size_t size = strcspn(path, "/");
   for (size_t i = 0; i < G_N_ELEMENTS(homes); i++)
-    if (span_equal(span_of(path, size), span_of_text(homes[i])))
+    if (span_equal(span_of(path, size), span_of_text(homes[i]))) {
+      g_autofree char *home = user_home_dir();
       return g_canonicalize_filename(path + size + strspn(path + size, "/"),
-                                     g_get_home_dir());
+                                     home);
+    }
   return g_canonicalize_filename(path, base);
 }
 
@@ -93,7 +96,8 @@ static int assign(struct settings *settings, enum setting setting,
     clean = absolute_path(text, base);
   } else if (setting == SETTING_DIR) {
     g_free(clean);
-    clean = g_build_filename(g_get_user_cache_dir(), "ltod", NULL);
+    g_autofree char *caches = user_cache_dir();
+    clean = g_build_filename(caches, "ltod", NULL);
   } else {
     g_strstrip(clean);
   }
@@ -228,7 +232,8 @@ char *settings_file_path(void) {
   const char *chosen = g_getenv("LTOD_CONFIG");
   if (chosen && *chosen)
     return absolute_path(chosen, NULL);
-  return g_build_filename(g_get_user_config_dir(), "ltod", "config", NULL);
+  g_autofree char *configs = user_config_dir();
+  return g_build_filename(configs, "ltod", "config", NULL);
 }
 
 static int read_file(struct settings *settings, struct error *err) {

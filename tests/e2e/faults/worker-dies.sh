@@ -19,9 +19,12 @@ eventually status_is queued_jobs 1
 expect "jobs while one waits to be alone" "$(ltod status --json | jq .running_jobs)" 1
 kill -KILL -- -$neighbour
 eventually busy_worker endless.c
-kill -ABRT "$(busy_worker endless.c)"
+worker=$(busy_worker endless.c)
+seq 2000 >>"/proc/$worker/fd/2"
+kill -ABRT "$worker"
 wait $! && fail "the link survived a crash"
 expect_match "message" "$(<errors)" 'endless\.o: the worker crashed \(Aborted\)'
+expect_match "end of the output" "$(<errors)" $'\n1999\n2000\n'
 ltod cache clear
 link_program again
 cmp app again

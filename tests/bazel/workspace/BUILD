@@ -1,0 +1,8 @@
+cc_binary(
+    name = "app",
+    srcs = [
+        "main.c",
+        "report.c",
+        "value.c",
+    ],
+)

@@ -1,0 +1,6 @@
+int value(void);
+void report(int number);
+
+int main(void) {
+  report(value());
+}

@@ -1,0 +1,5 @@
+#include <stdio.h>
+
+__attribute__((noinline)) void report(int number) {
+  printf("%d\n", number);
+}
