@@ -47,7 +47,7 @@ static bool add_object(struct action_output *output, struct store *store,
 // The Module rung's entries: the trail, and the unit that its meta names.
 static void add_trail(struct action_output *output, struct store *store,
                       struct arena *arena) {
-  if (!add(output, store, ENTRY_UNIT, &output->shape, arena))
+  if (!add(output, store, ENTRY_IMPORTS, &output->shape, arena))
     return;
   struct span meta = output->entries.at[output->entries.count - 1].meta;
   struct digest unit;
@@ -73,7 +73,8 @@ static int decode(struct span data, struct arena *arena,
                                arena, output, err) < 0)
     return -1;
   FOR_EACH (entry, output->entries)
-    if (entry->kind != ENTRY_OBJECT && entry->kind != ENTRY_UNIT)
+    if (entry->kind != ENTRY_OBJECT && entry->kind != ENTRY_UNIT &&
+        entry->kind != ENTRY_IMPORTS)
       return error_set(err, "the result has an entry of the wrong kind");
   return 0;
 }
@@ -87,6 +88,13 @@ static int put_entries(struct store *store, const struct action_output *output,
   return 0;
 }
 
+// These only save later work.
+static void put_trail(struct store *store, const struct action_output *output) {
+  struct error ignored;
+  put_entries(store, output, ENTRY_UNIT, &ignored);
+  put_entries(store, output, ENTRY_IMPORTS, &ignored);
+}
+
 int action_output_unpack(struct store *store, const struct job *job,
                          struct span data, struct arena *arena,
                          struct job_result *result, struct error *err) {
@@ -96,7 +104,7 @@ int action_output_unpack(struct store *store, const struct job *job,
   if (!digest_equal(&output.job_key, &job->key))
     return error_set(err, "the result is that of another job");
   *result = output.result;
-  put_entries(store, &output, ENTRY_UNIT, err); // They only save later work.
+  put_trail(store, &output);
   if (put_entries(store, &output, ENTRY_OBJECT, err) < 0)
     result->outcome = OUTCOME_UNAVAILABLE;
   return 0;
@@ -109,5 +117,5 @@ void action_output_unpack_trail(struct store *store, const struct job *job,
   struct error ignored;
   if (decode(data, arena, &output, &ignored) == 0 &&
       digest_equal(&output.shape, &job->shape))
-    put_entries(store, &output, ENTRY_UNIT, &ignored);
+    put_trail(store, &output);
 }

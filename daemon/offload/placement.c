@@ -309,7 +309,7 @@ void placement_start(struct placement *placement) {
   g_queue_push_tail_link(&offload->placements, &placement->in_all);
   // Whether a link that must share may probe depends on the farm.
   if (may_probe(placement) && !must_share(offload) &&
-      store_has(offload->clients->store, ENTRY_UNIT, &placement->job->shape))
+      store_has(offload->clients->store, ENTRY_IMPORTS, &placement->job->shape))
     probe(placement);
   else
     placement_send(placement, FARM_LOOK_UP);

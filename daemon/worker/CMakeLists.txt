@@ -13,7 +13,7 @@ target_link_options(llvm INTERFACE -fuse-ld=lld -B${LLVM_TOOLS_BINARY_DIR})
 
 ltod_sources(sources object)
 add_library(object STATIC ${sources})
-target_link_libraries(object PUBLIC proto)
+target_link_libraries(object PUBLIC bitcode)
 
 # All of the worker but main.c, so that tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

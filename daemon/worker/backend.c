@@ -1,41 +1,33 @@
 // A thin backend: import, then find or compile the unit that the import made.
 #include "daemon/worker/jobs.h"
 #include "daemon/worker/profile/samples.h"
-#include "daemon/worker/unit/shortcut.h"
-
-static int import_unit(struct run *run, const struct bridge_inputs *inputs,
-                       unsigned hiding, struct canonical *canonical,
-                       struct span *slice, struct error *err) {
-  g_autoptr(bridge_t) bridge = NULL;
-  g_autoptr(bridge_module_t) module = NULL;
-  if (run_bridge(run, &run->job->side_files, &bridge, err) < 0 ||
-      bridge_import(bridge, inputs, &module, err) < 0 ||
-      samples_slice(run, module, slice, err) < 0)
-    return -1;
-  if (samples_need_real_names())
-    hiding &= ~HIDE_NAMES;
-  *canonical = canonicalize(module, hiding, run->arena);
-  return 0;
-}
+#include "daemon/worker/unit/skip_import.h"
 
 static enum unit_status build(struct run *run,
                               const struct bridge_inputs *inputs,
                               unsigned hiding, GBytes **object,
                               struct error *err) {
-  struct canonical canonical;
+  g_autoptr(bridge_t) importer = NULL;
+  g_autoptr(bridge_module_t) module = NULL;
   struct span slice;
-  struct unit unit;
-  if (import_unit(run, inputs, hiding, &canonical, &slice, err) < 0)
+  if (run_bridge(run, &run->job->side_files, &importer, err) < 0 ||
+      bridge_import(importer, inputs, &module, err) < 0 ||
+      samples_slice(run, module, &slice, err) < 0)
     return UNIT_FAILED;
-  // A shortcut could not repeat what the import has said.
+  if (samples_need_real_names())
+    hiding &= ~HIDE_NAMES;
+  struct canonical canonical = canonicalize(module, hiding, run->arena);
+  // A skipped import could not repeat what this one has said.
   run_collect(run);
   bool was_silent = !run->product.diagnostics.count;
   const struct job *whole = run->job;
   run->job = samples_with_slice(run, slice);
-  enum unit_status status = unit_build(run, &canonical, &unit, object, err);
+  struct unit unit;
+  enum unit_status status =
+      unit_build(run, importer, &canonical, &unit, object, err);
   run->job = whole;
   if (status == UNIT_DONE && was_silent)
-    shortcut_leave(run, &unit);
+    skip_import_record(run, &unit);
   return status;
 }
 
@@ -49,7 +41,7 @@ static int run_stock(struct run *run, const struct bridge_inputs *inputs,
 
 int backend_run(struct run *run, GBytes **payload, struct error *err) {
   meter_stage(STAGE_IMPORT);
-  if ((*payload = shortcut_take(run)))
+  if ((*payload = skip_import_try(run)))
     return 0;
   struct bridge_inputs inputs;
   if (run_inputs(run, &inputs, err) < 0)

@@ -1,9 +1,7 @@
-// Turns a module that stands alone into an object.
+// Optimizes a module that needs no index, and generates its code.
 #pragma once
 
 #include "daemon/worker/run.h"
 
-// Optimizes `bitcode` as a thin backend does, and generates its code.
-int compile_unit(struct run *run, struct span bitcode,
-                 const struct side_files *files, GBytes **object,
-                 struct error *err);
+int compile_module(struct run *run, struct bridge *bridge, LLVMModuleRef module,
+                   GBytes **object, struct error *err);

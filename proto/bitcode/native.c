@@ -70,14 +70,21 @@ struct span native_contents(const struct native *native, size_t index) {
   return slice(native->file, section.sh_offset, index ? section.sh_size : 0);
 }
 
+size_t native_names_section(const struct native *native) {
+  return native->header.e_shstrndx == SHN_XINDEX
+             ? native_section(native, 0).sh_link
+             : native->header.e_shstrndx;
+}
+
+const char *native_section_name(const struct native *native, size_t index) {
+  return text_at(native_contents(native, native_names_section(native)),
+                 native_section(native, index).sh_name);
+}
+
 struct span native_named_section(const struct native *native,
                                  const char *name) {
-  size_t names_index = native->header.e_shstrndx == SHN_XINDEX
-                           ? native_section(native, 0).sh_link
-                           : native->header.e_shstrndx;
-  struct span names = native_contents(native, names_index);
   for (size_t i = 1; i < native->section_count; i++)
-    if (strcmp(text_at(names, native_section(native, i).sh_name), name) == 0)
+    if (strcmp(native_section_name(native, i), name) == 0)
       return native_contents(native, i);
   return span_of(NULL, 0);
 }

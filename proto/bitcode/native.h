@@ -1,6 +1,5 @@
-// A view of a little-endian ELF file, which may lie at any alignment. It is for
-// finding bitcode and symbols among a link's inputs. The records of a 32-bit
-// file are given in their 64-bit form.
+// A view of a little-endian ELF file, which may lie at any alignment. The records
+// of a 32-bit file are given in their 64-bit form. To edit one, see elf_object.h.
 #pragma once
 
 #include "proto/base/span.h"
@@ -22,6 +21,8 @@ bool native_open(struct span file, struct native *native);
 // These give zeroes or nothing for what is out of bounds.
 Elf64_Shdr native_section(const struct native *native, size_t index);
 struct span native_contents(const struct native *native, size_t index);
+const char *native_section_name(const struct native *native, size_t index);
+size_t native_names_section(const struct native *native);
 struct span native_named_section(const struct native *native, const char *name);
 size_t native_section_of_type(const struct native *native, uint32_t type);
 

@@ -13,7 +13,7 @@ static struct action action_of(const struct farm *farm, struct arena *arena,
 }
 
 static bool is_stored(const struct farm *farm, const struct job *job) {
-  return store_has(&farm->store, ENTRY_UNIT, &job->shape);
+  return store_has(&farm->store, ENTRY_IMPORTS, &job->shape);
 }
 
 bool trail_fetch(struct farm *farm, struct rpc_context *rpc,

@@ -49,7 +49,7 @@ struct bridge_inputs {
 };
 
 // Runs a thin backend up to the point from which it needs no index: import,
-// then devirtualization and type test lowering.
+// then devirtualization and type test lowering. It makes the target machine.
 int bridge_import(struct bridge *bridge, const struct bridge_inputs *inputs,
                   LLVMModuleRef *out, struct error *err);
 

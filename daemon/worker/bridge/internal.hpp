@@ -13,6 +13,7 @@ struct bridge {
   llvm::lto::Config config;
   // Made for the first module that needs it, as it depends on module flags.
   std::unique_ptr<llvm::TargetMachine> machine;
+  const struct bridge_line_steps *lineSteps = nullptr;
 };
 
 namespace ltod {

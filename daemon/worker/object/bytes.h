@@ -42,6 +42,13 @@ static inline uint64_t read_fixed(struct reader *in, size_t size) {
   return value;
 }
 
+// Zero if it is out of bounds.
+static inline uint32_t word_at(struct span data, uint64_t offset) {
+  struct reader in = reader_of(data);
+  read_skip(&in, offset);
+  return (uint32_t)read_fixed(&in, 4);
+}
+
 uint64_t read_uleb(struct reader *in);
 int64_t read_sleb(struct reader *in);
 void read_skip_string(struct reader *in);

@@ -1,6 +1,8 @@
 // Rewrites each debug section that needs it, then moves what points into them.
 #include "daemon/worker/object/dwarf.h"
 
+#include <stdlib.h>
+
 #define SHT_LLVM_CREL 0x40000014
 
 struct rewrite *dwarf_rewrite(struct dwarf *dwarf,
@@ -10,7 +12,7 @@ struct rewrite *dwarf_rewrite(struct dwarf *dwarf,
 }
 
 bool dwarf_section_is(const struct elf_section *section, const char *name) {
-  if (section->type != SHT_PROGBITS || !g_str_has_prefix(section->name, name))
+  if (section->header.sh_type != SHT_PROGBITS || !g_str_has_prefix(section->name, name))
     return false;
   const char *rest = section->name + strlen(name);
   return !*rest || g_str_equal(rest, ".dwo");
@@ -25,54 +27,46 @@ void dwarf_fini(struct dwarf *dwarf) {
   g_hash_table_unref(dwarf->units_by_id);
 }
 
-// Whether the section hides offsets that would have to move.
-static bool is_opaque(const struct elf_section *section) {
-  bool is_packed = section->type == SHT_LLVM_CREL || section->type == SHT_REL ||
-                   (section->flags & SHF_COMPRESSED);
-  return (is_packed && strstr(section->name, ".debug_")) ||
-         g_str_has_prefix(section->name, ".apple_");
+static int compare_offset(const void *offset, const void *reloc) {
+  uint64_t a = *(const size_t *)offset;
+  uint64_t b = ((const struct elf_reloc *)reloc)->offset;
+  return (a > b) - (a < b);
 }
 
-// In an object these offsets are relocations, but a .dwo file has none.
-static bool correct_string_offsets(struct dwarf *dwarf,
-                                   const struct rewrite *strings) {
-  const struct elf_section *section =
-      elf_find(&dwarf->elf, ".debug_str_offsets.dwo");
-  if (!section || !dwarf_section_is(section, ".debug_str_offsets"))
-    return true;
-  if (dwarf->rewrites[section - dwarf->elf.sections.at])
+// Whatever leads into a debug section is four bytes wide.
+static uint64_t addend_of(const struct elf *elf,
+                          const struct elf_section *relocs,
+                          const struct elf_reloc *reloc) {
+  return relocs->header.sh_type == SHT_REL
+             ? word_at(elf->sections.at[relocs->header.sh_info].data,
+                       reloc->offset)
+             : (uint64_t)reloc->addend;
+}
+
+bool dwarf_follow(const struct dwarf *dwarf, const struct elf_section *section,
+                  size_t offset, uint64_t *position) {
+  const struct elf *elf = &dwarf->elf;
+  const struct elf_section *relocs = &elf->sections.at[section->reloc_section];
+  const struct elf_reloc *reloc =
+      relocs->relocs.count
+          ? bsearch(&offset, relocs->relocs.at, relocs->relocs.count,
+                    sizeof *reloc, compare_offset)
+          : NULL;
+  if (!reloc)
     return false;
-  struct rewrite *offsets = dwarf_rewrite(dwarf, section);
-  rewrite_keep(offsets, section->data.size);
-  struct reader in = reader_of(section->data);
-  read_skip(&in, dwarf->version >= 5 ? 8 : 0); // The header.
-  while (reader_more(&in)) {
-    size_t at = in.at;
-    uint64_t offset = read_fixed(&in, 4);
-    if (in.failed || !rewrite_distance(strings, 0, &offset))
-      return false;
-    rewrite_patch(offsets, at, offset, 4);
-  }
+  const struct elf_symbol *symbol = &elf->symbols.at[reloc->symbol];
+  *position =
+      dwarf_position(symbol->section, (uint32_t)(symbol->value +
+                                                 addend_of(elf, relocs, reloc)));
   return true;
 }
 
-// Debug strings hold the name of the .dwo file, and of functions that passes
-// have made and named after another.
-static bool restore_strings(struct dwarf *dwarf,
-                            const struct elf_section *section) {
-  struct occurrence found = {0};
-  if (!lookup_next_name(dwarf->lookup, section->data, &found))
-    return true;
-  bool has_hashes = elf_find(&dwarf->elf, ".debug_names") != NULL;
-  struct rewrite *strings = dwarf_rewrite(dwarf, section);
-  do {
-    bool is_symbol = found.start && section->data.data[found.start - 1];
-    if (is_symbol && has_hashes)
-      return false;
-    span_append(rewrite_replace(strings, found.start, found.end), found.real);
-  } while (lookup_next_name(dwarf->lookup, section->data, &found));
-  rewrite_keep(strings, section->data.size);
-  return correct_string_offsets(dwarf, strings);
+// Whether the section hides offsets that would have to move.
+static bool is_opaque(const struct elf_section *section) {
+  bool is_packed = section->header.sh_type == SHT_LLVM_CREL ||
+                   (section->header.sh_flags & SHF_COMPRESSED);
+  return (is_packed && strstr(section->name, ".debug_")) ||
+         g_str_has_prefix(section->name, ".apple_");
 }
 
 static bool restore_debug_section(struct dwarf *dwarf,
@@ -83,8 +77,6 @@ static bool restore_debug_section(struct dwarf *dwarf,
     return true;
   if (dwarf_section_is(section, ".debug_line"))
     return dwarf_restore_lines(dwarf, section);
-  if (dwarf_section_is(section, ".debug_str"))
-    return restore_strings(dwarf, section);
   if (dwarf_section_is(section, ".debug_names"))
     return dwarf_restore_name_index(dwarf, section);
   if (dwarf_section_is(section, ".debug_pubnames") ||
@@ -101,16 +93,34 @@ static const struct rewrite *rewrite_of(const struct dwarf *dwarf,
   return section < dwarf->elf.sections.count ? dwarf->rewrites[section] : NULL;
 }
 
-static bool move_relocations(struct dwarf *dwarf, struct elf_section *rela) {
-  const struct rewrite *patched = rewrite_of(dwarf, rela->info);
-  FOR_EACH (reloc, rela->relocs) {
+static bool patch_addend(struct dwarf *dwarf, uint32_t index, uint64_t offset,
+                         uint64_t addend) {
+  const struct elf_section *section = &dwarf->elf.sections.at[index];
+  if (!dwarf->rewrites[index])
+    rewrite_keep(dwarf_rewrite(dwarf, section), section->data.size);
+  struct rewrite *rewrite = dwarf->rewrites[index];
+  if (!rewrite_distance(rewrite, 0, &offset) || offset + 4 > rewrite->out->len)
+    return false;
+  memcpy(rewrite->out->data + offset, &addend, 4);
+  return true;
+}
+
+static bool move_relocations(struct dwarf *dwarf, struct elf_section *relocs) {
+  uint32_t home = relocs->header.sh_info;
+  FOR_EACH (reloc, relocs->relocs) {
     const struct elf_symbol *symbol = &dwarf->elf.symbols.at[reloc->symbol];
     const struct rewrite *target = rewrite_of(dwarf, symbol->section);
-    uint64_t addend = (uint64_t)reloc->addend;
-    if ((patched && !rewrite_distance(patched, 0, &reloc->offset)) ||
-        (target && !rewrite_distance(target, symbol->value, &addend)))
+    if (target) {
+      uint64_t addend = addend_of(&dwarf->elf, relocs, reloc);
+      if (!rewrite_distance(target, symbol->value, &addend) ||
+          (relocs->header.sh_type == SHT_REL &&
+           !patch_addend(dwarf, home, reloc->offset, addend)))
+        return false;
+      reloc->addend = (int64_t)addend;
+    }
+    if (dwarf->rewrites[home] &&
+        !rewrite_distance(dwarf->rewrites[home], 0, &reloc->offset))
       return false;
-    reloc->addend = (int64_t)addend;
   }
   return true;
 }
@@ -119,7 +129,7 @@ static bool move_relocations(struct dwarf *dwarf, struct elf_section *rela) {
 static bool commit_rewrites(struct dwarf *dwarf) {
   struct elf *elf = &dwarf->elf;
   FOR_EACH (section, elf->sections)
-    if (!move_relocations(dwarf, section))
+    if (elf_holds_relocs(section) && !move_relocations(dwarf, section))
       return false;
   FOR_EACH (symbol, elf->symbols) {
     const struct rewrite *home = rewrite_of(dwarf, symbol->section);

@@ -1,14 +1,15 @@
-// Puts real values into the DWARF that LLVM writes, versions 3 to 5 in the
+// Puts real values into the DWARF that LLVM writes, versions 4 and 5 in the
 // 32-bit format. Each function fails on anything it does not know.
 #pragma once
 
 #include "daemon/worker/object/bytes.h"
-#include "daemon/worker/object/elf.h"
 #include "daemon/worker/object/rewrite.h"
-#include "daemon/worker/object/values.h"
+#include "daemon/worker/object/statements.h"
+#include "proto/bitcode/elf_object.h"
 
 // The forms that need more than skipping.
 enum {
+  DW_FORM_addr = 0x01,
   DW_FORM_data2 = 0x05,
   DW_FORM_data4 = 0x06,
   DW_FORM_data8 = 0x07,
@@ -23,7 +24,7 @@ struct dwarf_unit {
   const struct rewrite *section;
   uint64_t position; // See dwarf_position.
   uint32_t start;
-  uint64_t id;      // A type signature or the old DWO id; zero if none.
+  uint64_t id;      // A type signature or a DWO id; zero if none.
   bool is_skeleton; // Its entries are in the .dwo file's unit of the same id.
 };
 
@@ -36,9 +37,8 @@ struct dwarf {
   struct elf elf;
   struct arena *arena;
   const struct lookup *lookup;
-  uint64_t id_salt;          // Changes the DWO ids along with the real values.
+  struct statements statements;
   const struct dwarf *split; // The object's .dwo file, restored before it.
-  uint16_t version;
   struct rewrite **rewrites; // By section index; NULL where nothing changes.
   GHashTable *units_by_position;
   GHashTable *units_by_id;
@@ -55,6 +55,10 @@ struct rewrite *dwarf_rewrite(struct dwarf *dwarf,
 
 // Whether the section has this name, with or without ".dwo".
 bool dwarf_section_is(const struct elf_section *section, const char *name);
+
+// Gives the position that a relocation at `offset` leads to, if there is one.
+bool dwarf_follow(const struct dwarf *dwarf, const struct elf_section *section,
+                  size_t offset, uint64_t *position);
 
 // Moves past a value of the given form.
 void dwarf_skip_form(struct reader *in, uint64_t form);

@@ -5,9 +5,8 @@
 enum { UNKNOWN, LEB, STRING, BLOCK1, BLOCK2, BLOCK4, BLOCK_LEB, FIXED };
 
 // References of other sizes than four bytes could not be corrected in place.
-// LLVM writes none, so they are left out.
+// LLVM writes none, so they are left out. An address has its unit's size.
 static const uint8_t layouts[] = {
-    [0x01] = FIXED + 8,  // addr
     [0x03] = BLOCK2,     // block2
     [0x04] = BLOCK4,     // block4
     [0x05] = FIXED + 2,  // data2

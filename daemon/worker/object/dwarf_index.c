@@ -7,35 +7,25 @@ enum { DW_IDX_compile_unit = 1, DW_IDX_type_unit = 2, DW_IDX_die_offset = 3 };
 struct table {
   struct dwarf *dwarf;
   struct rewrite *section;
-  const struct elf_section *rela;
-  size_t next_reloc;
+  const struct elf_section *old;
 };
 
 static struct table table_of(struct dwarf *dwarf,
                              const struct elf_section *section) {
   struct rewrite *rewrite = dwarf_rewrite(dwarf, section);
   rewrite_keep(rewrite, section->data.size);
-  return (struct table){dwarf, rewrite, &dwarf->elf.sections.at[section->rela],
-                        0};
+  return (struct table){dwarf, rewrite, section};
 }
 
 // Reads the offset of a unit, which a relocation holds. NULL if there is none.
 static const struct dwarf_unit *read_unit_offset(struct table *table,
                                                  struct reader *in) {
-  size_t at = in->at;
+  uint64_t position = 0;
+  bool is_found = dwarf_follow(table->dwarf, table->old, in->at, &position);
   read_skip(in, 4);
-  while (table->next_reloc < table->rela->relocs.count) {
-    const struct elf_reloc *reloc =
-        &table->rela->relocs.at[table->next_reloc++];
-    if (reloc->offset != at)
-      continue;
-    const struct elf_symbol *symbol =
-        &table->dwarf->elf.symbols.at[reloc->symbol];
-    uint64_t position = dwarf_position(
-        symbol->section, (uint32_t)(symbol->value + (uint64_t)reloc->addend));
-    return g_hash_table_lookup(table->dwarf->units_by_position, &position);
-  }
-  return NULL;
+  return is_found
+             ? g_hash_table_lookup(table->dwarf->units_by_position, &position)
+             : NULL;
 }
 
 static const struct dwarf_unit *split_unit(const struct table *table,
@@ -89,6 +79,9 @@ struct name_index {
   LIST(const struct dwarf_unit *) units; // Compile units, then type units.
   uint64_t compile_unit_count;
   LIST(struct reader) abbreviations; // Each at its attributes, by code.
+  // The old and new offset of the current name's previous entry, or zeroes.
+  uint32_t old_offset;
+  uint32_t new_offset;
 };
 
 static bool read_abbreviations(struct name_index *index, struct reader in) {
@@ -138,6 +131,18 @@ static uint64_t read_constant(struct reader *in, uint64_t form) {
   return read_fixed(&value, CLAMP(in->at - start, 1, 8));
 }
 
+// LLVM sorts the entries of a name by their offsets, even across units.
+static bool keeps_order(struct name_index *index, size_t at) {
+  const struct rewrite *section = index->table.section;
+  uint32_t old = word_at(section->old, at);
+  uint32_t new = word_at(span_of_array(section->out), at);
+  bool is_kept = old == index->old_offset ? new >= index->new_offset
+                                          : new > index->new_offset;
+  index->old_offset = old;
+  index->new_offset = new;
+  return is_kept;
+}
+
 static bool correct_entry(struct name_index *index, struct reader attributes,
                           struct reader *in) {
   uint64_t unit = 0; // A table of one unit does not name it.
@@ -156,8 +161,10 @@ static bool correct_entry(struct name_index *index, struct reader attributes,
       unit = value;
     }
   }
+  size_t at = offset.at;
   return !in->failed && unit < index->units.count &&
-         correct(&index->table, &offset, index->units.at[unit]);
+         correct(&index->table, &offset, index->units.at[unit]) &&
+         keeps_order(index, at);
 }
 
 bool dwarf_restore_name_index(struct dwarf *dwarf,
@@ -169,8 +176,10 @@ bool dwarf_restore_name_index(struct dwarf *dwarf,
     return false;
   while (reader_more(&in)) {
     uint64_t code = read_uleb(&in); // Zero ends the entries of a name.
-    if (code && (code > index.abbreviations.count ||
-                 !correct_entry(&index, index.abbreviations.at[code - 1], &in)))
+    if (!code)
+      index.old_offset = index.new_offset = 0;
+    else if (code > index.abbreviations.count ||
+                 !correct_entry(&index, index.abbreviations.at[code - 1], &in))
       return false;
   }
   return true;

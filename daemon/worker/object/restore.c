@@ -12,7 +12,7 @@ static int restore_names(struct dwarf *dwarf, struct error *err) {
         lookup_restore_names(dwarf->lookup, section->name, dwarf->arena);
     struct occurrence found = {0};
     if (section != &elf->sections.at[elf->strings] &&
-        section->type != SHT_NOBITS && section->type != SHT_RELA &&
+        !elf_holds_relocs(section) &&
         lookup_next_name(dwarf->lookup, section->data, &found))
       return error_set(err, "section %s has a symbol's name in its data",
                        section->name);
@@ -23,46 +23,33 @@ static int restore_names(struct dwarf *dwarf, struct error *err) {
 static int restore_file(struct dwarf *dwarf, bool has_debug_values,
                         struct span *file, struct arena *arena,
                         struct error *err) {
-  if (elf_parse(*file, dwarf->arena, &dwarf->elf, err) < 0)
-    return -1;
-  const struct elf_section *strings = elf_find(&dwarf->elf, ".debug_str");
-  struct occurrence found = {0};
-  bool has_debug_names = strings && strings->type == SHT_PROGBITS &&
-                         lookup_next_name(dwarf->lookup, strings->data, &found);
-  if (((has_debug_values || has_debug_names) &&
-       dwarf_restore(dwarf, err) < 0) ||
+  if (elf_parse(*file, dwarf->arena, &dwarf->elf, err) < 0 ||
+      (has_debug_values && dwarf_restore(dwarf, err) < 0) ||
       restore_names(dwarf, err) < 0)
     return -1;
   *file = arena_take(arena, elf_write(&dwarf->elf));
   return 0;
 }
 
-// A DWO id is a hash of its unit. LLVM's covers all but the real values.
-static uint64_t salt_of(const struct real_values *values) {
-  g_autoptr(GBytes) encoded = record_encode(&real_values_schema, values);
-  struct digest digest = digest_fingerprint(span_of_bytes(encoded));
-  uint64_t salt = 0;
-  memcpy(&salt, digest.bytes, sizeof salt);
-  return salt;
-}
-
+// A DWO id needs no change: LLVM hashes no lines or checksums into it.
 int restore_files(const struct real_values *values, struct compiled *files,
                   struct arena *arena, struct error *err) {
-  if (!values->names.count && !values->files.count)
+  bool has_debug_values = values->files.count;
+  if (!values->names.count && !has_debug_values)
     return 0;
   auto_lookup lookup;
   lookup_init(&lookup, values);
   g_autoptr(arena_t) scratch = arena_new();
-  __attribute__((cleanup(dwarf_fini))) struct dwarf split = {
-      .arena = scratch,
-      .lookup = &lookup,
-      .id_salt = files->dwo.size ? salt_of(values) : 0};
+  __attribute__((cleanup(dwarf_fini))) struct dwarf split = {.arena = scratch,
+                                                             .lookup = &lookup};
   __attribute__((cleanup(dwarf_fini))) struct dwarf object = split;
+  if (!statements_decide(files->line_steps, &lookup, scratch,
+                         &object.statements))
+    return error_set(err, "cannot tell where statements start");
   if (files->dwo.size) {
-    if (restore_file(&split, true, &files->dwo, arena, err) < 0)
+    if (restore_file(&split, has_debug_values, &files->dwo, arena, err) < 0)
       return -1;
     object.split = &split;
   }
-  return restore_file(&object, values->files.count || object.split,
-                      &files->object, arena, err);
+  return restore_file(&object, has_debug_values, &files->object, arena, err);
 }

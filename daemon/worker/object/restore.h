@@ -6,6 +6,7 @@
 struct compiled {
   struct span object;
   struct span dwo; // Empty without split DWARF.
+  struct span line_steps; // See statements.h.
 };
 
 // Replaces the spans in `files` with ones that last as long as `arena`. Fails

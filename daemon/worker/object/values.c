@@ -4,7 +4,7 @@
   (sizeof PLACEHOLDER_NAME_MARKER - 1 + PLACEHOLDER_NAME_DIGITS)
 
 static SCHEMA(real_name, FIELD(real_name, placeholder), FIELD(real_name, text),
-              FIELD(real_name, stem));
+              FIELD(real_name, stem), FIELD(real_name, is_ordered));
 static SCHEMA(real_line, FIELD(real_line, placeholder), FIELD(real_line, line),
               FIELD(real_line, file));
 static SCHEMA(real_file, FIELD(real_file, directory), FIELD(real_file, name),
@@ -76,8 +76,17 @@ static bool find_next(GHashTable *table, const char *marker, size_t size,
 
 bool lookup_next_name(const struct lookup *lookup, struct span data,
                       struct occurrence *found) {
-  return find_next(lookup->names, PLACEHOLDER_NAME_MARKER, NAME_BYTES, data,
-                   found);
+  size_t from = found->end;
+  if (!find_next(lookup->names, PLACEHOLDER_NAME_MARKER, NAME_BYTES, data,
+                 found))
+    return false;
+  const uint8_t *count = data.data + found->end;
+  if (data.size - found->end >= 2) {
+    size_t size = (10U * (count[0] - '0')) + (count[1] - '0');
+    found->start -= MIN(size, found->start - from);
+    found->end += 2;
+  }
+  return true;
 }
 
 bool lookup_next_checksum(const struct lookup *lookup, struct span data,

@@ -1,16 +1,20 @@
 // The real values that a unit's placeholders stand for.
 //
 // A placeholder is recognizable wherever it ends up, without any context:
-//   name      ".llvm.00" and twelve digits, anywhere within a string
+//   name      "$ltod" and twelve digits, anywhere within a string; two more
+//             digits count the characters before it that it also stands for
 //   line      a number from PLACEHOLDER_FIRST_LINE up
 //   checksum  sixteen bytes, of which the first eight are a marker
 #pragma once
 
 #include "proto/record.h"
 
-// Sample profiles ignore a name from ".llvm." on, and LLVM's own suffixes never
-// start with a zero.
-#define PLACEHOLDER_NAME_MARKER ".llvm.00"
+G_BEGIN_DECLS
+
+// The marker sorts before a dot and before digits, so it leaves the order of
+// names as it was. It has no dot, which would hide ".llvm." from profiles.
+#define PLACEHOLDER_NAME_MARKER "$ltod"
+#define PLACEHOLDER_LONGEST_TEXT 99
 #define PLACEHOLDER_NAME_DIGITS 12
 #define PLACEHOLDER_FIRST_LINE (UINT32_C(1) << 24)
 #define PLACEHOLDER_CHECKSUM_MARKER "\x17\x0d\xc4\xec\x5b\x93\xa1\x6e"
@@ -20,6 +24,7 @@ struct real_name {
   const char *placeholder; // The marker and the digits.
   const char *text;        // What takes their place, such as ".3.llvm.815".
   const char *stem;        // What comes before them in the symbol's name.
+  bool is_ordered; // The key covers its place in the order of such names.
 };
 
 struct real_line {
@@ -79,3 +84,5 @@ const char *lookup_restore_names(const struct lookup *lookup, const char *text,
 // The same for a diagnostic, in which a line follows a colon.
 const char *lookup_restore_message(const struct lookup *lookup,
                                    const char *text, struct arena *arena);
+
+G_END_DECLS

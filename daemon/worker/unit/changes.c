@@ -1,6 +1,6 @@
 #include "daemon/worker/unit/changes.h"
 
-#include "daemon/worker/bridge/unit/slice.h"
+#include "daemon/worker/bridge/api/import_slice.h"
 
 struct function_hashes changes_hash_functions(LLVMModuleRef slice,
                                               struct arena *arena) {

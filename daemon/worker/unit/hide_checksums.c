@@ -42,13 +42,13 @@ static struct span choose(struct chooser *chooser,
   return span_of(bytes, CHECKSUM_BYTES);
 }
 
-void hide_checksums(const struct bridge_survey *survey, struct arena *arena,
+void hide_checksums(const struct bridge_contents *contents, struct arena *arena,
                     struct real_values *values) {
   g_autoptr(GHashTable) by_checksum = g_hash_table_new_full(
       g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
   g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
   struct chooser chooser = {arena, by_checksum, taken};
-  FOR_EACH (file, survey->files) {
+  FOR_EACH (file, contents->files) {
     struct real_file real = {.directory = arena_text(arena, file->directory),
                              .name = arena_text(arena, file->name),
                              .checksum = decode_md5(file->md5, arena)};

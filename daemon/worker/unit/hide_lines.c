@@ -1,6 +1,7 @@
 // Each distinct line of each file gets a placeholder of its own, in the order
 // of first appearance. The optimizer and the code generator only ever ask
-// whether two lines are equal, and whether one is zero.
+// whether two lines are equal, and whether one is zero. Where they ask that of
+// lines in different files, the restorer asks again.
 #include "daemon/worker/unit/placeholders.h"
 
 // A sample profile holds offsets within a function modulo this.
@@ -48,7 +49,7 @@ static uint32_t remainder_for(const struct liner *liner,
   if (!liner->uses || !line->function)
     return ANY_REMAINDER;
   bool is_pinned = g_hash_table_contains(liner->pinned, line->function);
-  return (line->line - (is_pinned ? 0 : *line->function)) % OFFSET_COUNT;
+  return (line->line - (is_pinned ? 0 : line->function_line)) % OFFSET_COUNT;
 }
 
 static uint64_t next_placeholder(struct liner *liner, uint32_t remainder) {
@@ -60,14 +61,14 @@ static uint64_t next_placeholder(struct liner *liner, uint32_t remainder) {
          ((uint64_t)liner->uses[remainder]++ * OFFSET_COUNT) + remainder;
 }
 
-// Returns zero if the placeholders have run out.
+// Returns zero if the placeholders have run out, or the line looks like one.
 static uint32_t choose(struct liner *liner, const struct bridge_line *line) {
   struct choice choice = {line->file, line->line, remainder_for(liner, line)};
   const struct choice *known = g_hash_table_lookup(liner->known, &choice);
   if (known)
     return known->placeholder;
   uint64_t placeholder = next_placeholder(liner, choice.remainder);
-  if (placeholder > LAST_PLACEHOLDER)
+  if (placeholder > LAST_PLACEHOLDER || line->line >= PLACEHOLDER_FIRST_LINE)
     return 0;
   choice.placeholder = (uint32_t)placeholder;
   remember(liner, choice);
@@ -81,37 +82,31 @@ static uint32_t choose(struct liner *liner, const struct bridge_line *line) {
 }
 
 // Lines that need a remainder go first.
-static bool choose_all(struct liner *liner, const struct bridge_survey *survey,
+static bool choose_all(struct liner *liner, const struct bridge_contents *contents,
                        uint32_t *chosen) {
-  for (size_t i = 0; liner->uses && i < survey->lines.count; i++)
-    if (survey->lines.at[i].function &&
-        !(chosen[i] = choose(liner, &survey->lines.at[i])))
+  for (size_t i = 0; liner->uses && i < contents->lines.count; i++)
+    if (contents->lines.at[i].function &&
+        !(chosen[i] = choose(liner, &contents->lines.at[i])))
       return false;
-  for (size_t i = 0; i < survey->lines.count; i++)
-    if (!chosen[i] && !(chosen[i] = choose(liner, &survey->lines.at[i])))
+  for (size_t i = 0; i < contents->lines.count; i++)
+    if (!chosen[i] && !(chosen[i] = choose(liner, &contents->lines.at[i])))
       return false;
   return true;
 }
 
-bool hide_lines(const struct bridge_survey *survey, bool keep_offsets,
-                struct arena *arena, struct real_values *values) {
+const uint32_t *choose_lines(const struct bridge_contents *contents,
+                             bool keep_offsets, struct arena *arena,
+                             struct real_values *values) {
   g_autoptr(GHashTable) known = g_hash_table_new(choice_hash, choice_equal);
   g_autoptr(GHashTable) pinned = g_hash_table_new(NULL, NULL);
   g_autofree uint32_t *uses = g_new0(uint32_t, keep_offsets ? OFFSET_COUNT : 0);
-  g_autofree uint32_t *chosen = g_new0(uint32_t, survey->lines.count);
-  FOR_EACH (function, survey->functions_with_line_zero)
-    g_hash_table_add(pinned, (void *)*function);
+  uint32_t *chosen =
+      arena_alloc(arena, contents->lines.count + 1, sizeof *chosen);
+  FOR_EACH (function, contents->functions_with_line_zero)
+    g_hash_table_add(pinned, *function);
   struct liner liner = {arena, values, known, 0, pinned, uses};
-  if (!choose_all(&liner, survey, chosen)) {
-    values->lines.count = 0;
-    return false;
-  }
-  for (size_t i = 0; i < survey->lines.count; i++)
-    *survey->lines.at[i].field = chosen[i];
-  return true;
-}
-
-void reveal_lines(const struct bridge_survey *survey) {
-  FOR_EACH (line, survey->lines)
-    *line->field = line->line;
+  if (choose_all(&liner, contents, chosen))
+    return chosen;
+  values->lines.count = 0;
+  return NULL;
 }

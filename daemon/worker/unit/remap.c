@@ -218,7 +218,8 @@ static bool has_old_suffix(const struct remap *remap, const char *text) {
   return suffix && g_hash_table_contains(remap->old_suffixes, suffix);
 }
 
-bool remap_apply(struct remap *remap, struct real_values *values) {
+static bool apply_to_names(struct remap *remap, struct real_values *values) {
+  const char *previous = "";
   FOR_EACH (name, values->names) {
     const char *text =
         g_hash_table_lookup(remap->names, whole_name(remap, name));
@@ -226,7 +227,19 @@ bool remap_apply(struct remap *remap, struct real_values *values) {
       name->text = text;
     else if (has_old_suffix(remap, name->text))
       return false; // No slice says what has become of it.
+    if (!name->is_ordered)
+      continue;
+    const char *whole = whole_name(remap, name);
+    if (strcmp(previous, whole) > 0)
+      return false;
+    previous = whole;
   }
+  return true;
+}
+
+bool remap_apply(struct remap *remap, struct real_values *values) {
+  if (!apply_to_names(remap, values))
+    return false;
   struct file_map **maps =
       arena_alloc(remap->arena, values->files.count, sizeof *maps);
   return !remap_touches_files(remap) ||

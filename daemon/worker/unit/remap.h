@@ -6,7 +6,8 @@
 //
 // That gives what a fresh import would, provided that things which were equal
 // stay equal, and things which differed still do. So each call returns false
-// if one old value would have two new ones, or two would become one. A unit's
+// if one old value would have two new ones, or two would become one, or
+// names whose order is in the key would change places. A unit's
 // values do not tell which module each came from, so the caller must also make
 // sure that no other module has a file that the map touches.
 #pragma once

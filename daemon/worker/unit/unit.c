@@ -2,16 +2,22 @@
 
 #include "daemon/worker/compile.h"
 #include "daemon/worker/object/restore.h"
-#include "daemon/worker/unit/placeholders.h"
+#include "daemon/worker/object/statements.h"
+#include <stdio.h> // DEBUG
 
 SCHEMA(unit, FIELD(unit, key), FIELD(unit, hiding),
        CHILD(unit, values, real_values));
 
 // What a unit compiles to, with the placeholders still in it.
-struct draft {
+struct compiled_unit {
   struct span object;
+  struct span line_steps;
   struct product product;
 };
+
+static SCHEMA(compiled_unit, FIELD(compiled_unit, object),
+              FIELD(compiled_unit, line_steps),
+              CHILD(compiled_unit, product, product));
 
 unsigned unit_hiding(const struct job *job) {
   const struct side_files *files = &job->side_files;
@@ -21,30 +27,20 @@ unsigned unit_hiding(const struct job *job) {
   return hiding_for(&job->options) & ~(has_inline_dwo ? HIDE_LINES : 0U);
 }
 
-// The name of a .dwo file holds the module's position in the link.
-static bool hides_dwo_name(const struct job *job, unsigned hiding) {
-  return (hiding & HIDE_LINES) && *job->side_files.dwo_name;
-}
-
-static struct side_files side_files_for(const struct job *job,
-                                        unsigned hiding) {
-  struct side_files files = job->side_files;
-  if (hides_dwo_name(job, hiding))
-    files.dwo_name = files.dwo_output = PLACEHOLDER_DWO_NAME;
-  return files;
-}
-
-static struct digest key_of(const struct run *run, struct span bitcode,
-                            const struct side_files *files) {
-  const char *texts[] = {run->job->modules.at[0].name, files->dwo_name,
-                         files->dwo_output, files->remarks_output};
+static struct digest key_of(const struct run *run,
+                            const struct bridge *importer,
+                            const struct canonical *canonical) {
+  g_autoptr(GBytes) machine = bridge_describe_machine(importer);
   struct hasher hasher;
   hasher_init(&hasher, "unit");
   hasher_add_digest(&hasher, &run->worker);
   record_hash(&options_schema, &run->job->options, &hasher);
-  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-    hasher_add_text(&hasher, texts[i]);
-  hasher_add(&hasher, bitcode);
+  record_hash(&side_files_schema, &run->job->side_files, &hasher);
+  hasher_add_text(&hasher, run->job->modules.at[0].name);
+  hasher_add(&hasher, span_of(&canonical->hiding, sizeof canonical->hiding));
+  hasher_add(&hasher, span_of_bytes(machine));
+  hasher_add(&hasher, canonical->bitcode);
+  hasher_add(&hasher, canonical->state);
   return hasher_finish(&hasher);
 }
 
@@ -54,123 +50,123 @@ bool unit_may_store(const struct run *run) {
 }
 
 static bool load(struct run *run, const struct digest *key,
-                 struct draft *draft) {
+                 struct compiled_unit *compiled) {
   auto_entry entry = {0};
   struct error ignored;
-  if (!run->use_cache || !store_get(run->store, ENTRY_UNIT, key, &entry))
-    return false;
-  draft->object = arena_take(run->arena, g_bytes_ref(entry.payload));
-  return record_decode(&product_schema,
-                       arena_take(run->arena, g_bytes_ref(entry.meta)),
-                       run->arena, &draft->product, &ignored) == 0;
+  return run->use_cache && store_get(run->store, ENTRY_UNIT, key, &entry) &&
+         record_decode(&compiled_unit_schema,
+                       arena_take(run->arena, g_bytes_ref(entry.payload)),
+                       run->arena, compiled, &ignored) == 0;
 }
 
 // A store that cannot take the unit costs only a later hit.
 static void save(struct run *run, const struct digest *key,
-                 const struct draft *draft) {
+                 const struct compiled_unit *compiled) {
   struct error ignored;
-  g_autoptr(GBytes) meta = record_encode(&product_schema, &draft->product);
-  store_put(run->store, ENTRY_UNIT, key, draft->object, span_of_bytes(meta),
-            &ignored);
+  g_autoptr(GBytes) payload = record_encode(&compiled_unit_schema, compiled);
+  store_put(run->store, ENTRY_UNIT, key, span_of_bytes(payload),
+            span_of(NULL, 0), &ignored);
+}
+
+// The job's options may have changed since the import: see samples_with_slice.
+static int compile(struct run *run, struct bridge *importer,
+                   const struct canonical *canonical,
+                   struct compiled_unit *compiled, struct error *err) {
+  g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct line_step));
+  struct bridge_line_steps request = {steps,
+                                      canonical->hiding & KEEP_LINE_OFFSETS};
+  g_autoptr(bridge_t) bridge = NULL;
+  if (run_bridge(run, &run->job->side_files, &bridge, err) < 0)
+    return -1;
+  bridge_move_machine(importer, bridge);
+  if (canonical->values.lines.count)
+    bridge_record_line_steps(bridge, &request);
+  GBytes *object = NULL;
+  if (compile_module(run, bridge, canonical_module(canonical), &object, err) < 0)
+    return -1;
+  compiled->object = arena_take(run->arena, object);
+  compiled->line_steps = arena_copy(
+      run->arena, span_of(steps->data, steps->len * sizeof(struct line_step)));
+  return run->failed ? error_set(err, "LLVM reported errors") : 0;
 }
 
 // Keeps what the compilation says and writes apart from what the import did.
-static int compile(struct run *run, struct span bitcode,
-                   const struct side_files *files, struct draft *draft,
-                   struct error *err) {
+static int compile_apart(struct run *run, struct bridge *importer,
+                         const struct canonical *canonical,
+                         struct compiled_unit *compiled, struct error *err) {
   run_collect(run);
   struct product before = run->product;
   run->product = (struct product){0};
-  GBytes *object = NULL;
-  int rc = compile_unit(run, bitcode, files, &object, err);
+  int rc = compile(run, importer, canonical, compiled, err);
   run_collect(run);
-  draft->product = run->product;
+  compiled->product = run->product;
   run->product = before;
-  if (object)
-    draft->object = arena_take(run->arena, object);
   return rc;
 }
 
-static void pass_on_diagnostics(struct run *run, const struct draft *draft,
+static void pass_on_diagnostics(struct run *run, const struct product *product,
                                 const struct real_values *values) {
-  if (!draft->product.diagnostics.count)
+  if (!product->diagnostics.count)
     return;
   auto_lookup lookup;
   lookup_init(&lookup, values);
-  FOR_EACH (diagnostic, draft->product.diagnostics)
+  FOR_EACH (diagnostic, product->diagnostics)
     run_diagnose(run, diagnostic->severity,
                  lookup_restore_message(&lookup, diagnostic->text, run->arena));
 }
 
-static struct real_values with_dwo_name(struct run *run,
-                                        const struct unit *unit) {
-  struct real_values values = unit->values;
-  if (!hides_dwo_name(run->job, unit->hiding))
-    return values;
-  values.names.count = 0;
-  FOR_EACH (name, unit->values.names)
-    list_push(run->arena, values.names, *name);
-  list_push(run->arena, values.names,
-            (struct real_name){PLACEHOLDER_DWO_NAME,
-                               run->job->side_files.dwo_name, ""});
-  return values;
-}
-
-// Returns the real object, and adds the rest of the draft to the run.
+// Returns the real object, and adds the rest of the product to the run.
 static GBytes *finish(struct run *run, const struct unit *unit,
-                      const struct draft *draft) {
-  struct real_values values = with_dwo_name(run, unit);
-  const char *dwo_output = side_files_for(run->job, unit->hiding).dwo_output;
+                      const struct compiled_unit *compiled) {
   const struct job_output *dwo = NULL;
-  FOR_EACH (output, draft->product.outputs)
-    if (g_str_equal(output->name, dwo_output))
+  FOR_EACH (output, compiled->product.outputs)
+    if (g_str_equal(output->name, run->job->side_files.dwo_output))
       dwo = output;
-  struct compiled files = {draft->object, dwo ? dwo->data : (struct span){0}};
+  struct compiled files = {compiled->object, dwo ? dwo->data : (struct span){0},
+                           compiled->line_steps};
   struct error ignored;
-  if (restore_files(&values, &files, run->arena, &ignored) < 0)
+  if (restore_files(&unit->values, &files, run->arena, &ignored) < 0) {
+    FILE *f=fopen("/tmp/w/module-tmp/fail.log","a"); fprintf(f,"%s: %s\n",run->job->modules.at[0].name,ignored.text); fclose(f); // DEBUG
     return NULL;
-  pass_on_diagnostics(run, draft, &values);
-  FOR_EACH (output, draft->product.outputs) {
-    struct job_output real_dwo = {run->job->side_files.dwo_output, files.dwo};
-    list_push(run->arena, run->product.outputs,
-              output == dwo ? real_dwo : *output);
   }
+  pass_on_diagnostics(run, &compiled->product, &unit->values);
+  FOR_EACH (output, compiled->product.outputs)
+    list_push(run->arena, run->product.outputs,
+              (struct job_output){output->name,
+                                  output == dwo ? files.dwo : output->data});
   return g_bytes_new(files.object.data, files.object.size);
 }
 
 GBytes *unit_find(struct run *run, const struct unit *unit) {
-  struct draft draft = {0};
+  struct compiled_unit compiled = {0};
   GBytes *object =
-      load(run, &unit->key, &draft) ? finish(run, unit, &draft) : NULL;
+      load(run, &unit->key, &compiled) ? finish(run, unit, &compiled) : NULL;
   if (object)
     run->result.rung = RUNG_MODULE;
   return object;
 }
 
-enum unit_status unit_build(struct run *run, const struct canonical *canonical,
+enum unit_status unit_build(struct run *run, struct bridge *importer,
+                            const struct canonical *canonical,
                             struct unit *unit, GBytes **object,
                             struct error *err) {
-  struct side_files files = side_files_for(run->job, canonical->hiding);
-  *unit = (struct unit){key_of(run, canonical->bitcode, &files),
-                        canonical->hiding, canonical->values};
-  struct draft draft = {0};
-  bool is_hit = load(run, &unit->key, &draft);
+  *unit = (struct unit){key_of(run, importer, canonical), canonical->hiding,
+                        canonical->values};
+  struct compiled_unit compiled = {0};
+  bool is_hit = load(run, &unit->key, &compiled);
   if (!is_hit && run->job->reuse_only) {
     error_format(err, false, "the unit is not in the store");
     return UNIT_FAILED;
   }
   if (!is_hit) {
-    int rc = compile(run, canonical->bitcode, &files, &draft, err);
-    if (rc == 0 && run->failed)
-      rc = error_set(err, "LLVM reported errors");
-    if (rc < 0) {
-      pass_on_diagnostics(run, &draft, &unit->values);
+    if (compile_apart(run, importer, canonical, &compiled, err) < 0) {
+      pass_on_diagnostics(run, &compiled.product, &unit->values);
       return UNIT_FAILED;
     }
     if (unit_may_store(run))
-      save(run, &unit->key, &draft);
+      save(run, &unit->key, &compiled);
   }
-  if (!(*object = finish(run, unit, &draft)))
+  if (!(*object = finish(run, unit, &compiled)))
     return UNIT_UNRESTORABLE;
   run->result.rung = is_hit ? RUNG_MODULE : RUNG_NONE;
   return UNIT_DONE;

@@ -1,6 +1,6 @@
 // The Module rung. A unit is a canonical module after import. Its key covers
-// the options and exactly its bytes, and it is compiled from those alone, so
-// nothing that is not keyed can reach the result. The real values are put into
+// the options, the target machine and the canonical form, which is all that the
+// compilation can read. The real values are put into
 // the result afterwards, whether it was found or made.
 #pragma once
 
@@ -25,8 +25,9 @@ enum unit_status {
 // What may be hidden from the compilation of this job.
 unsigned unit_hiding(const struct job *job);
 
-// Finds or compiles the unit, fills `unit` and gives the real object.
-enum unit_status unit_build(struct run *run, const struct canonical *canonical,
+// Finds or compiles the unit, fills `unit` and gives the real object. It takes
+// the target machine of `importer`.
+enum unit_status unit_build(struct run *run, struct bridge *importer, const struct canonical *canonical,
                             struct unit *unit, GBytes **object,
                             struct error *err);
 

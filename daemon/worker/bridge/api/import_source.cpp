@@ -1,8 +1,8 @@
 // LLVM verifies, renames and hashes every global of a source, though few are
 // imported. Removing the others first changes nothing that the import gives.
-#include "daemon/worker/bridge/unit/source.hpp"
+#include "daemon/worker/bridge/api/import_source.hpp"
 
-#include "daemon/worker/bridge/unit/lazy_metadata.hpp"
+#include "daemon/worker/bridge/api/lazy_metadata.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/LTO/LTOBackend.h>

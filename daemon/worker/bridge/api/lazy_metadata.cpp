@@ -1,23 +1,7 @@
-#include "daemon/worker/bridge/unit/lazy_metadata.hpp"
+#include "daemon/worker/bridge/api/lazy_metadata.hpp"
 
 using namespace llvm;
 using namespace ltod;
-
-// A bitcode reader's MetadataLoader has no public header. It shows itself when
-// the reader calls parseMetadata, which the linker routes through here.
-Error parseMetadata(void *loader, bool isModuleLevel) asm(
-    "__real__ZN4llvm14MetadataLoader13parseMetadataEb");
-Error onParseMetadata(void *loader, bool isModuleLevel) asm(
-    "__wrap__ZN4llvm14MetadataLoader13parseMetadataEb");
-Metadata *loadMetadata(void *loader, unsigned id) asm(
-    "_ZN4llvm14MetadataLoader23getMetadataFwdRefOrLoadEj");
-
-static thread_local void *latestLoader;
-
-Error onParseMetadata(void *loader, bool isModuleLevel) {
-  latestLoader = loader;
-  return parseMetadata(loader, isModuleLevel);
-}
 
 static constexpr unsigned fixedKinds[] = {
 #define LLVM_FIXED_MD_KIND(id, name, value) value,
@@ -26,7 +10,7 @@ static constexpr unsigned fixedKinds[] = {
 
 void LazyMetadata::hide(const BitcodeModule &module) {
   // A module with the addresses of labels reads its metadata as it is opened.
-  latestLoader = nullptr;
+  internals::forgetLoader();
   StringRef bitcode = module.getBuffer();
   if (!bitcode.contains("Debug Info Version"))
     return;
@@ -40,7 +24,7 @@ void LazyMetadata::hide(const BitcodeModule &module) {
 Error LazyMetadata::materialize(Module &module) {
   if (Error failure = module.materializeMetadata())
     return failure;
-  loader = latestLoader;
+  loader = internals::latestLoader();
   if (attachments.empty())
     return Error::success();
   for (GlobalVariable &variable : module.globals())
@@ -67,7 +51,7 @@ void LazyMetadata::attach(function_ref<bool(GlobalObject &)> isNeeded) {
       if (!isNeeded(global))
         return false;
       auto id = static_cast<unsigned>(attachment.node);
-      if (auto *node = dyn_cast_or_null<MDNode>(loadMetadata(loader, id)))
+      if (auto *node = dyn_cast_or_null<MDNode>(internals::loadMetadata(loader, id)))
         global.addMetadata(static_cast<unsigned>(attachment.kind), *node);
       return true;
     });

@@ -1,6 +1,6 @@
 // Runs LLVM's thin backend from a brief: all of it, or only the import.
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/unit/source.hpp"
+#include "daemon/worker/bridge/api/import_source.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/LTO/LTOBackend.h>
@@ -15,13 +15,14 @@ namespace {
 
 struct Backend {
   Backend(struct bridge &bridge, const struct bridge_inputs &inputs)
-      : config(bridge.config), inputs(inputs),
+      : bridge(bridge), config(bridge.config), inputs(inputs),
         context(std::make_unique<Context>(config)) {}
 
   Error load();
   Error run(const AddStreamFn &output);
   Error import();
 
+  struct bridge &bridge;
   lto::Config &config;
   const struct bridge_inputs &inputs;
   std::unique_ptr<Context> context;
@@ -64,9 +65,12 @@ Error Backend::import() {
       return source.takeError();
     return std::move(source->module);
   };
-  bool isStatic = config.RelocModel ? config.RelocModel == Reloc::Static
-                                    : module->getPICLevel() == PICLevel::NotPIC;
-  bool clearsDsoLocal = !isStatic && module->getPIELevel() == PIELevel::Default;
+  // Before import merges the flags of other modules into this one's.
+  Expected<TargetMachine *> machine = machineFor(bridge, *module);
+  if (!machine)
+    return machine.takeError();
+  bool clearsDsoLocal = (*machine)->getRelocationModel() != Reloc::Static &&
+                        module->getPIELevel() == PIELevel::Default;
   FunctionImporter importer(*briefing.index, loader, clearsDsoLocal);
   if (Error failure =
           importer.importFunctions(*module, briefing.imports).takeError())
@@ -86,27 +90,23 @@ bool hasTypeTests(const Module &module) {
 
 // The only passes of the default pipeline that read the index. They come first
 // in it, so running them here changes nothing.
-Error lowerTypeTests(struct bridge &bridge, Module &module,
+void lowerTypeTests(struct bridge &bridge, Module &module,
                      const ModuleSummaryIndex &index) {
   if (!bridge.config.OptPipeline.empty() ||
       (!hasTypeTests(module) && index.cfiFunctionDefs().empty() &&
        index.cfiFunctionDecls().empty()))
-    return Error::success();
-  Expected<TargetMachine *> machine = machineFor(bridge, module);
-  if (!machine)
-    return machine.takeError();
+    return;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder(*machine);
+  PassBuilder builder(bridge.machine.get());
   builder.registerModuleAnalyses(modules);
   builder.registerFunctionAnalyses(functions);
   builder.crossRegisterProxies(loops, functions, components, modules);
   modules.invalidate(
       module, WholeProgramDevirtPass(nullptr, &index).run(module, modules));
   LowerTypeTestsPass(nullptr, &index).run(module, modules);
-  return Error::success();
 }
 
 } // namespace
@@ -127,10 +127,9 @@ int bridge_import(struct bridge *bridge, const struct bridge_inputs *inputs,
   config.RemarksFilename = remarks;
   if (!failure)
     failure = backend.import();
-  if (!failure)
-    failure = lowerTypeTests(*bridge, *backend.module, *backend.briefing.index);
   if (failure)
     return report(std::move(failure), err);
+  lowerTypeTests(*bridge, *backend.module, *backend.briefing.index);
   *out = wrap(backend.module.release());
   std::ignore = backend.context.release(); // The module leads to it.
   return 0;

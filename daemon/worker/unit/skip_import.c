@@ -1,7 +1,7 @@
-#include "daemon/worker/unit/shortcut.h"
+#include "daemon/worker/unit/skip_import.h"
 
 #include "daemon/worker/blob_cache.h"
-#include "daemon/worker/bridge/unit/slice.h"
+#include "daemon/worker/bridge/api/import_slice.h"
 #include "daemon/worker/unit/changes.h"
 #include "daemon/worker/unit/remap.h"
 
@@ -25,7 +25,7 @@ struct side {
   GByteArray *facts;
 };
 
-struct shortcut {
+struct attempt {
   struct run *run;
   struct bridge *bridge;
   bool has_diagnostics;
@@ -40,7 +40,7 @@ static struct span own_facts(const struct brief *brief) {
                  MIN(brief->facts.size, brief->own_fact_bytes));
 }
 
-void shortcut_leave(struct run *run, const struct unit *unit) {
+void skip_import_record(struct run *run, const struct unit *unit) {
   const struct job *job = run->job;
   if (job->modules.count < 2 || !unit_may_store(run))
     return;
@@ -51,7 +51,7 @@ void shortcut_leave(struct run *run, const struct unit *unit) {
                         *unit};
   g_autoptr(GBytes) encoded = record_encode(&trail_schema, &trail);
   struct error ignored; // Without the trail, the next job imports.
-  store_put(run->store, ENTRY_UNIT, &job->shape, span_of_bytes(encoded),
+  store_put(run->store, ENTRY_IMPORTS, &job->shape, span_of_bytes(encoded),
             span_of(&unit->key, sizeof unit->key), &ignored);
 }
 
@@ -59,24 +59,24 @@ static bool find_trail(struct run *run, struct trail *trail) {
   auto_entry entry = {0};
   struct error ignored;
   return run->use_cache && run->job->modules.count > 1 &&
-         store_get(run->store, ENTRY_UNIT, &run->job->shape, &entry) &&
+         store_get(run->store, ENTRY_IMPORTS, &run->job->shape, &entry) &&
          record_decode(&trail_schema,
                        arena_take(run->arena, g_bytes_ref(entry.payload)),
                        run->arena, trail, &ignored) == 0 &&
          trail->modules.count == run->job->modules.count;
 }
 
-static bool has_changed(const struct shortcut *shortcut, size_t source) {
-  const struct job_module *old = &shortcut->old.job.modules.at[source];
-  const struct job_module *new = &shortcut->new.job.modules.at[source];
+static bool has_changed(const struct attempt *attempt, size_t source) {
+  const struct job_module *old = &attempt->old.job.modules.at[source];
+  const struct job_module *new = &attempt->new.job.modules.at[source];
   return !digest_equal(&old->id, &new->id) || !span_equal(old->hash, new->hash);
 }
 
-static bool is_worthwhile(const struct shortcut *shortcut) {
-  size_t count = shortcut->trail.modules.count;
+static bool is_worthwhile(const struct attempt *attempt) {
+  size_t count = attempt->trail.modules.count;
   size_t changed = 0;
   for (size_t i = 1; i < count; i++)
-    changed += has_changed(shortcut, i);
+    changed += has_changed(attempt, i);
   return changed == 1 || (changed && changed * SOURCES_PER_CHANGE <= count);
 }
 
@@ -84,7 +84,7 @@ static void on_diagnostic(void *context, enum severity severity,
                           const char *text) {
   (void)severity;
   (void)text;
-  ((struct shortcut *)context)->has_diagnostics = true;
+  ((struct attempt *)context)->has_diagnostics = true;
 }
 
 // What LLVM appends to the names of a module's promoted locals.
@@ -109,103 +109,104 @@ struct slice {
   const char *suffix;
 };
 
-static bool take_slice(struct shortcut *shortcut, struct side *side,
+static bool take_slice(struct attempt *attempt, struct side *side,
                        uint32_t source, struct slice *slice) {
-  struct run *run = shortcut->run;
+  struct run *run = attempt->run;
   const struct job_module *from = &side->job.modules.at[source];
   g_autoptr(GBytes) bitcode = blob_cache_get(run->store, ENTRY_BLOB, &from->id);
   g_autoptr(bridge_module_t) module = NULL;
   struct error ignored; // The import will meet it again, and report it.
   activity_set_module(source);
   if (!bitcode || !has_own_suffix(&side->job, source) ||
-      bridge_slice(shortcut->bridge, &side->job, source, span_of_bytes(bitcode),
+      bridge_slice(attempt->bridge, &side->job, source, span_of_bytes(bitcode),
                    side->facts, &module, &ignored) < 0)
     return false;
   // The names of types decide which of the importer's they are mapped to.
-  unsigned hiding = shortcut->trail.unit.hiding & ~HIDE_TYPE_NAMES;
+  unsigned hiding = attempt->trail.unit.hiding & ~HIDE_TYPE_NAMES;
   slice->canonical = canonicalize(module, hiding, run->arena);
   slice->functions = changes_hash_functions(module, run->arena);
   slice->suffix = arena_printf(run->arena, ".llvm.%" PRIu64, suffix_of(from));
   return slice->canonical.hiding == hiding;
 }
 
-static bool gives_the_same(struct shortcut *shortcut, uint32_t source) {
+static bool gives_the_same(struct attempt *attempt, uint32_t source) {
   struct slice old;
   struct slice new;
-  if (!take_slice(shortcut, &shortcut->old, source, &old) ||
-      !take_slice(shortcut, &shortcut->new, source, &new))
+  if (!take_slice(attempt, &attempt->old, source, &old) ||
+      !take_slice(attempt, &attempt->new, source, &new))
     return false;
-  if (!span_equal(old.canonical.bitcode, new.canonical.bitcode)) {
-    changes_report(shortcut->run, source, old.functions, new.functions);
+  if (!span_equal(old.canonical.bitcode, new.canonical.bitcode) ||
+      !span_equal(old.canonical.state, new.canonical.state)) {
+    changes_report(attempt->run, source, old.functions, new.functions);
     return false;
   }
-  return remap_add_names(shortcut->remap, &old.canonical.values, old.suffix,
+  return remap_add_names(attempt->remap, &old.canonical.values, old.suffix,
                          &new.canonical.values, new.suffix) &&
-         remap_add_lines(shortcut->remap, &old.canonical.values,
+         remap_add_lines(attempt->remap, &old.canonical.values,
                          &new.canonical.values);
 }
 
-static bool leaves_others_alone(struct shortcut *shortcut) {
-  struct run *run = shortcut->run;
-  if (!remap_touches_files(shortcut->remap))
+static bool leaves_others_alone(struct attempt *attempt) {
+  struct run *run = attempt->run;
+  if (!remap_touches_files(attempt->remap))
     return true;
   for (size_t i = 0; i < run->job->modules.count; i++) {
-    if (has_changed(shortcut, i))
+    if (has_changed(attempt, i))
       continue;
     g_autoptr(GBytes) bitcode =
         blob_cache_get(run->store, ENTRY_BLOB, &run->job->modules.at[i].id);
-    if (!bitcode || remap_touches(shortcut->remap, span_of_bytes(bitcode)))
+    if (!bitcode || remap_touches(attempt->remap, span_of_bytes(bitcode)))
       return false;
   }
   return true;
 }
 
-static bool update_unit(struct shortcut *shortcut) {
-  for (uint32_t i = 1; i < shortcut->trail.modules.count; i++)
-    if (has_changed(shortcut, i) && !gives_the_same(shortcut, i))
+static bool update_unit(struct attempt *attempt) {
+  for (uint32_t i = 1; i < attempt->trail.modules.count; i++)
+    if (has_changed(attempt, i) && !gives_the_same(attempt, i))
       return false;
-  return !shortcut->has_diagnostics && unit_may_store(shortcut->run) &&
-         span_equal(span_of_array(shortcut->old.facts),
-                    span_of_array(shortcut->new.facts)) &&
-         leaves_others_alone(shortcut) &&
-         remap_apply(shortcut->remap, &shortcut->trail.unit.values);
+  return !attempt->has_diagnostics && unit_may_store(attempt->run) &&
+         span_equal(span_of_array(attempt->old.facts),
+                    span_of_array(attempt->new.facts)) &&
+         leaves_others_alone(attempt) &&
+         remap_apply(attempt->remap, &attempt->trail.unit.values);
 }
 
-static GBytes *follow_trail(struct shortcut *shortcut) {
-  struct run *run = shortcut->run;
+static GBytes *follow_trail(struct attempt *attempt) {
+  struct run *run = attempt->run;
   g_autoptr(bridge_t) bridge = NULL;
   struct error ignored;
-  if (!is_worthwhile(shortcut) ||
+  if (!is_worthwhile(attempt) ||
       bridge_new(&run->job->options, &run->job->side_files, on_diagnostic,
-                 shortcut, &bridge, &ignored) < 0)
+                 attempt, &bridge, &ignored) < 0)
     return NULL;
   g_autoptr(GByteArray) old_facts = g_byte_array_new();
   g_autoptr(GByteArray) new_facts = g_byte_array_new();
   g_autoptr(remap_t) remap = remap_new(run->arena);
-  span_append(old_facts, shortcut->old.job.brief.facts);
-  span_append(new_facts, shortcut->new.job.brief.facts);
-  shortcut->bridge = bridge;
-  shortcut->old.facts = old_facts;
-  shortcut->new.facts = new_facts;
-  shortcut->remap = remap;
-  return update_unit(shortcut) ? unit_find(run, &shortcut->trail.unit) : NULL;
+  span_append(old_facts, attempt->old.job.brief.facts);
+  span_append(new_facts, attempt->new.job.brief.facts);
+  attempt->bridge = bridge;
+  attempt->old.facts = old_facts;
+  attempt->new.facts = new_facts;
+  attempt->remap = remap;
+  return update_unit(attempt) ? unit_find(run, &attempt->trail.unit) : NULL;
 }
 
-GBytes *shortcut_take(struct run *run) {
-  struct shortcut shortcut = {
+GBytes *skip_import_try(struct run *run) {
+  struct attempt attempt = {
       .run = run, .old.job = *run->job, .new.job = *run->job};
   // Devirtualization and type tests read more of the index than the facts.
-  if (run->job->brief.index.size || !find_trail(run, &shortcut.trail))
+  if (run->job->brief.index.size || !find_trail(run, &attempt.trail))
     return NULL;
-  shortcut.old.job.modules.at = shortcut.trail.modules.at;
+  attempt.old.job.modules.at = attempt.trail.modules.at;
   g_autoptr(GByteArray) facts = g_byte_array_new();
   span_append(facts, own_facts(&run->job->brief));
-  span_append(facts, shortcut.trail.import_facts);
-  shortcut.old.job.brief.facts = span_of_array(facts);
-  GBytes *object = follow_trail(&shortcut);
+  span_append(facts, attempt.trail.import_facts);
+  attempt.old.job.brief.facts = span_of_array(facts);
+  GBytes *object = follow_trail(&attempt);
   if (object) {
     run->result.skipped_import = true;
-    shortcut_leave(run, &shortcut.trail.unit);
+    skip_import_record(run, &attempt.trail.unit);
   }
   return object;
 }

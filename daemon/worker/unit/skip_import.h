@@ -14,15 +14,15 @@
 //     touches nothing which an unchanged module has a share in (see remap.h).
 //
 // Whenever one of these cannot be shown, the backend imports as usual. It gets
-// the same bytes either way; a job that verifies takes no shortcut.
+// the same bytes either way.
 #pragma once
 
 #include "daemon/worker/unit/unit.h"
 
 // Returns the job's object, or NULL. Either way the run's result lists the
 // imported functions that differ from the last job of this shape.
-GBytes *shortcut_take(struct run *run);
+GBytes *skip_import_try(struct run *run);
 
 // Leaves the trail of a job whose import had nothing to report. The entry's
-// meta is the unit's key, so that a farm's parcel can carry the two together.
-void shortcut_leave(struct run *run, const struct unit *unit);
+// meta is the unit's key, so that a remote action can carry the two together.
+void skip_import_record(struct run *run, const struct unit *unit);

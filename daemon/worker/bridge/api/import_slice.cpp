@@ -1,8 +1,8 @@
-#include "daemon/worker/bridge/unit/slice.h"
+#include "daemon/worker/bridge/api/import_slice.h"
 
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/unit/metadata_walk.hpp"
-#include "daemon/worker/bridge/unit/source.hpp"
+#include "daemon/worker/bridge/api/metadata_walk.hpp"
+#include "daemon/worker/bridge/api/import_source.hpp"
 
 #include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/StructuralHash.h>
@@ -49,11 +49,7 @@ void Slicer::note(GlobalValue &global) {
     aliasees.insert(global.getAliaseeObject());
   }
   // The mover puts every variable that the source names in the source's order.
-  // That shows in a unit if the variable is defined there.
-  ValueInfo value = briefing.index->getValueInfo(guid);
-  if (isa<GlobalVariable>(global) && value &&
-      any_of(value.getSummaryList(),
-             [](auto &summary) { return !summary->modulePath().empty(); }))
+  if (isa<GlobalVariable>(global) && !global.hasLocalLinkage())
     notes.push_back(ValueAsMetadata::get(&global));
 }
 

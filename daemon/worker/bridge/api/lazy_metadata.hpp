@@ -8,6 +8,7 @@
 // the globals that turn out to be used.
 #pragma once
 
+#include "daemon/worker/bridge/internals/metadata_loader.hpp"
 #include "proto/bitcode/metadata.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -32,7 +33,7 @@ private:
 
   std::vector<Attachment> attachments;
   std::vector<llvm::GlobalObject *> globals;
-  void *loader = nullptr;
+  internals::MetadataLoader *loader = nullptr;
 };
 
 } // namespace ltod

@@ -1,4 +1,5 @@
 // Reads, writes, optimizes and generates code for a module that stands alone.
+#include "daemon/worker/bridge/api/line_steps.hpp"
 #include "daemon/worker/bridge/internal.hpp"
 
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
@@ -68,8 +69,22 @@ int bridge_optimize(struct bridge *bridge, LLVMModuleRef module,
   return 0;
 }
 
-static Error emit(const lto::Config &config, TargetMachine &machine,
+namespace {
+
+struct CodegenPasses : legacy::PassManager {
+  void add(Pass *pass) override {
+    if (auto *found = dynamic_cast<AsmPrinter *>(pass))
+      printer = found;
+    legacy::PassManager::add(pass);
+  }
+  AsmPrinter *printer = nullptr;
+};
+
+} // namespace
+
+static Error emit(const struct bridge &bridge, TargetMachine &machine,
                   Module &module, raw_pwrite_stream &object) {
+  const lto::Config &config = bridge.config;
   std::optional<raw_fd_ostream> dwo;
   std::error_code failure;
   if (!config.SplitDwarfOutput.empty())
@@ -79,7 +94,7 @@ static Error emit(const lto::Config &config, TargetMachine &machine,
 
   const TargetOptions &options = machine.Options;
   const Triple &triple = module.getTargetTriple();
-  legacy::PassManager passes;
+  CodegenPasses passes;
   passes.add(new TargetLibraryInfoWrapperPass(
       TargetLibraryInfoImpl(triple, options.VecLib)));
   passes.add(new RuntimeLibraryInfoWrapper(
@@ -88,6 +103,8 @@ static Error emit(const lto::Config &config, TargetMachine &machine,
   if (machine.addPassesToEmitFile(passes, object, dwo ? &*dwo : nullptr,
                                   CodeGenFileType::ObjectFile))
     return createStringError("this target cannot emit objects");
+  if (bridge.lineSteps)
+    passes.add(createLineStepsPass(*passes.printer, *bridge.lineSteps));
   passes.run(module);
   return Error::success();
 }
@@ -99,7 +116,7 @@ int bridge_codegen(struct bridge *bridge, LLVMModuleRef module, GBytes **object,
     return report(machine.takeError(), err);
   SmallVector<char, 0> buffer;
   raw_svector_ostream stream(buffer);
-  if (report(emit(bridge->config, **machine, *unwrap(module), stream), err) < 0)
+  if (report(emit(*bridge, **machine, *unwrap(module), stream), err) < 0)
     return -1;
   *object = toBytes(std::move(buffer));
   return 0;
