@@ -34,7 +34,7 @@ struct job_module {
 // All that one backend learns from the thin link.
 struct brief {
   struct span
-      facts; // Linkages, imports and the like; see bridge/link/brief.cpp.
+      facts; // Linkages, imports and the like; see bridge/codec/brief.cpp.
   struct span index; // LLVM's index shard, only if it has more to tell.
   uint64_t index_flags;
   uint64_t block_count;

@@ -30,7 +30,7 @@ target_link_options(worker INTERFACE -no-pie
 
 # Only bridge/internals may touch LLVM's private members or intercept its calls.
 ltod_sources(internals bridge/internals bridge/memo)
-set_source_files_properties(bridge/link/link.cpp ${internals} PROPERTIES
+set_source_files_properties(${internals} PROPERTIES
                             COMPILE_OPTIONS -fno-access-control)
 include(bridge/internals/intercepts.cmake)
 ltod_intercept(worker)

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct written {
@@ -25,6 +24,10 @@ static LIST(struct written) written;
 void files_route(struct run *run) {
   current = run;
   inclusions = 0;
+}
+
+bool files_are_routed(void) {
+  return current != NULL;
 }
 
 void files_collect(struct run *run) {
@@ -64,8 +67,7 @@ static struct written *find_written(const char *name) {
   return NULL;
 }
 
-// Finds the id of the file that the job knows as `name`.
-static bool resolve(struct run *run, const char *name, struct digest *id) {
+bool files_resolve(struct run *run, const char *name, struct digest *id) {
   if (g_str_has_prefix(name, JOB_BLOB_PATH) &&
       digest_parse(name + strlen(JOB_BLOB_PATH), id)) {
     // Only the options' own files may be read by id, or assembly could read
@@ -108,7 +110,7 @@ static struct span limit_inclusions(struct run *run, const char *name,
 
 static int open_for_reading(struct run *run, const char *name) {
   struct digest id;
-  g_autoptr(GBytes) data = resolve(run, name, &id) ? run_blob(run, &id) : NULL;
+  g_autoptr(GBytes) data = files_resolve(run, name, &id) ? run_blob(run, &id) : NULL;
   if (!data)
     return fail(ENOENT);
   auto_fd fd = memfd_create("input", MFD_CLOEXEC);
@@ -135,20 +137,15 @@ static int open_for_writing(struct run *run, const char *name, int flags) {
   return fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 }
 
-// The linker's --wrap option dictates these names.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)
-
-int __wrap_open(const char *name, int flags, ...) {
-  if (current)
-    return (flags & O_ACCMODE) == O_RDONLY
-               ? open_for_reading(current, name)
-               : open_for_writing(current, name, flags);
-  return openat(AT_FDCWD, name, flags, 0666);
+int files_open(const char *name, int flags) {
+  RUN_LOCK;
+  return (flags & O_ACCMODE) == O_RDONLY
+             ? open_for_reading(current, name)
+             : open_for_writing(current, name, flags);
 }
 
-int __wrap_stat(const char *name, struct stat *status) {
-  if (!current)
-    return fstatat(AT_FDCWD, name, status, 0);
+int files_stat(const char *name, struct stat *status) {
+  RUN_LOCK;
   const struct written *file = find_written(name);
   if (file)
     return fstat(file->fd, status);
@@ -156,31 +153,11 @@ int __wrap_stat(const char *name, struct stat *status) {
   return fd < 0 ? -1 : fstat(fd, status);
 }
 
-int __wrap_access(const char *name, int mode) {
-  struct stat status;
-  return current ? __wrap_stat(name, &status)
-                 : faccessat(AT_FDCWD, name, mode, 0);
-}
-
-// The client makes the directories of the files that it is given.
-int __wrap_mkdir(const char *name, mode_t mode) {
-  return current ? 0 : mkdirat(AT_FDCWD, name, mode);
-}
-
-int __wrap_lstat(const char *name, struct stat *status) {
-  return __wrap_stat(name, status);
-}
-
-int __wrap_unlink(const char *name) {
+int files_remove(const char *name) {
+  RUN_LOCK;
   struct written *file = find_written(name);
   if (!file)
     return fail(ENOENT);
   close(g_steal_fd(&file->fd));
   return 0;
 }
-
-int __wrap_remove(const char *name) {
-  return __wrap_unlink(name);
-}
-
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)

@@ -1,6 +1,6 @@
 #include "daemon/worker/jobs.h"
 
-#include "daemon/worker/bridge/link/link.h"
+#include "daemon/worker/bridge/api/input_file.h"
 #include "daemon/worker/profile/samples.h"
 #include "daemon/worker/profile/text_sizes.h"
 

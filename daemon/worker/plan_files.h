@@ -2,7 +2,7 @@
 // next one usually has nearly the same.
 #pragma once
 
-#include "daemon/worker/bridge/link/link.h"
+#include "daemon/worker/bridge/api/input_file.h"
 #include "daemon/worker/run.h"
 
 // Gives a file for each of the job's modules. They last until the next call.

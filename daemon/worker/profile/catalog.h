@@ -2,7 +2,7 @@
 // a profile is parsed once for all workers and links.
 #pragma once
 
-#include "daemon/worker/bridge/profile/profile.h"
+#include "daemon/worker/bridge/api/profile.h"
 #include "daemon/worker/run.h"
 
 enum profile_kind { PROFILE_SAMPLED, PROFILE_INSTRUMENTED };

@@ -1,7 +1,7 @@
 // How well a link's profile fits the program.
 #pragma once
 
-#include "daemon/worker/bridge/link/link.h"
+#include "daemon/worker/bridge/api/input_file.h"
 #include "daemon/worker/run.h"
 
 // Fails on a malformed profile. For a whole link, it also fills the product's

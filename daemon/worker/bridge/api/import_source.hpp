@@ -1,7 +1,7 @@
 // Loads a module to import from, with as little else in it as possible.
 #pragma once
 
-#include "daemon/worker/bridge/link/brief.hpp"
+#include "daemon/worker/bridge/codec/brief.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -5,7 +5,7 @@
 // graph sets the order of the functions, which matters because the samples of
 // an inlined call that is not inlined again go to its callee. A slice lacks
 // most of the graph, so it dictates the order instead.
-#include "daemon/worker/bridge/profile/samples.hpp"
+#include "daemon/worker/bridge/api/samples.hpp"
 
 #include <llvm/ProfileData/ProfileCommon.h>
 

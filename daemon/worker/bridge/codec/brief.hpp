@@ -15,7 +15,7 @@ struct Fact {
   uint64_t guid;
   uint16_t linkage : 4, visibility : 2, live : 1, dsoLocal : 1, canAutoHide : 1,
       readOnly : 1, writeOnly : 1, readsNothing : 1, onlyReads : 1,
-      noRecurse : 1, noUnwind : 1, unused : 1;
+      noRecurse : 1, noUnwind : 1, isDeclaration : 1;
   uint16_t padding;
   uint32_t module; // Among the job's modules; NO_INPUT if only referred to.
 };
@@ -24,7 +24,13 @@ struct Import {
   llvm::StringRef source;
   const llvm::GlobalValueSummary *summary;
   uint64_t guid;
+  llvm::GlobalValueSummary::ImportKind kind;
+  uint32_t rank; // Of the source.
 };
+
+// Gives the modules of an index the names that `names` has for them, if any.
+void renameModules(llvm::ModuleSummaryIndex &index,
+                   const llvm::StringMap<llvm::StringRef> &names);
 
 // Writes briefs. Its results are valid until the next call.
 class BriefWriter {
@@ -66,6 +72,8 @@ struct Briefing {
   llvm::Error read(const struct job &job);
 
   std::unique_ptr<llvm::ModuleSummaryIndex> index;
+  // The ID by which LLVM must know each of the job's modules.
+  std::vector<llvm::StringRef> ids;
   llvm::GVSummaryMapTy defined;
   llvm::FunctionImporter::ImportIDTable importIds;
   llvm::FunctionImporter::ImportMapTy imports{importIds};

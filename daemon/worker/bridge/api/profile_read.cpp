@@ -1,5 +1,6 @@
 // Reads whole profiles.
-#include "daemon/worker/bridge/profile/samples.hpp"
+#include "daemon/worker/bridge/api/samples.hpp"
+#include "daemon/worker/bridge/internals/private_members.hpp"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/LazyCallGraph.h>
@@ -178,16 +179,6 @@ private:
 };
 
 } // namespace
-
-// A section that is empty is skipped, and the summary's may be.
-static bool hasSummary(const SampleProfileReader &reader) {
-  struct Access : SampleProfileReader {
-    static bool test(const SampleProfileReader &reader) {
-      return reader.*&Access::Summary != nullptr;
-    }
-  };
-  return Access::test(reader);
-}
 
 int bridge_samples_read(struct span profile, struct arena *arena,
                         struct sample_traits *traits,

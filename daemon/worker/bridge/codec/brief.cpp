@@ -1,4 +1,4 @@
-#include "daemon/worker/bridge/link/brief.hpp"
+#include "daemon/worker/bridge/codec/brief.hpp"
 
 #include "daemon/worker/bridge/internal.hpp"
 
@@ -9,6 +9,19 @@ using namespace llvm;
 using namespace ltod;
 
 static_assert(std::has_unique_object_representations_v<Fact>);
+
+void ltod::renameModules(ModuleSummaryIndex &index,
+                         const StringMap<StringRef> &names) {
+  StringMap<ModuleHash> before = std::exchange(index.modulePaths(), {});
+  StringMap<StringRef> renamed;
+  for (const auto &[path, hash] : before)
+    renamed[path] =
+        index.addModule(names.contains(path) ? names.at(path) : path, hash)
+            ->first();
+  for (const auto &[guid, value] : index)
+    for (const auto &summary : value.getSummaryList())
+      summary->setModulePath(renamed.lookup(summary->modulePath()));
+}
 
 BriefWriter::BriefWriter(const ModuleSummaryIndex &index,
                          const struct options &options)
@@ -59,6 +72,26 @@ void BriefWriter::addUses(const GlobalValueSummary &summary) {
   usesTypeIds |= function->getTypeIdInfo() != nullptr;
 }
 
+// Stack safety asks what each callee does with its parameters.
+static void addCallees(ModuleToSummariesForIndexTy &summaries) {
+  std::vector<ValueInfo> callees;
+  for (const auto &[module, values] : summaries)
+    for (const auto &[guid, summary] : values)
+      if (auto *function = dyn_cast<FunctionSummary>(summary->getBaseObject()))
+        append_range(callees, make_first_range(function->calls()));
+  while (!callees.empty()) {
+    ValueInfo callee = callees.back();
+    callees.pop_back();
+    for (const auto &summary : callee.getSummaryList()) {
+      bool isNew = summaries[summary->modulePath().str()]
+                       .try_emplace(callee.getGUID(), summary.get())
+                       .second;
+      if (auto *alias = dyn_cast<AliasSummary>(summary.get()); alias && isNew)
+        callees.push_back(alias->getAliaseeVI());
+    }
+  }
+}
+
 void BriefWriter::writeIndex(const GVSummaryMapTy &defined,
                              const std::vector<Import> &imports) {
   ModuleToSummariesForIndexTy summaries;
@@ -66,6 +99,8 @@ void BriefWriter::writeIndex(const GVSummaryMapTy &defined,
   for (const Import &import : imports)
     summaries[import.source.str()][import.guid] =
         const_cast<GlobalValueSummary *>(import.summary);
+  if (index.hasParamAccess())
+    addCallees(summaries);
   raw_string_ostream stream(shard);
   writeIndexToFile(index, stream, &summaries);
 }
@@ -96,15 +131,16 @@ struct brief BriefWriter::write(StringRef module, const GVSummaryMapTy &defined,
   size_t ownBytes = facts.size() * sizeof(Fact);
 
   sort(imports, [](const Import &a, const Import &b) {
-    return a.source.data() == b.source.data() ? a.guid < b.guid
-                                              : a.source < b.source;
+    return std::tie(a.rank, a.guid) < std::tie(b.rank, b.guid);
   });
   for (const Import &import : imports) {
     if (modules.back().data() != import.source.data())
       modules.push_back(import.source);
     addFact(import.guid, static_cast<uint32_t>(modules.size() - 1),
-            *import.summary);
-    addUses(*import.summary->getBaseObject());
+            *import.summary)
+        .isDeclaration = import.kind == GlobalValueSummary::Declaration;
+    if (import.kind == GlobalValueSummary::Definition)
+      addUses(*import.summary->getBaseObject());
   }
 
   bool needsIndex = index.withSupportsHotColdNew() || index.hasParamAccess() ||
@@ -145,6 +181,25 @@ static std::unique_ptr<GlobalValueSummary> summaryOf(const Fact &fact) {
                                             SmallVector<ValueInfo, 0>());
 }
 
+// LLVM imports in the order of module IDs, which must be that of the job. Its
+// messages show the IDs, so names that are in order stay as they are.
+static std::vector<std::string> idsOf(ArrayRef<job_module> modules) {
+  std::vector<std::string> ids;
+  for (const job_module &module : modules)
+    ids.emplace_back(module.name);
+  if (ids.empty() || is_sorted(drop_begin(ids)))
+    return ids;
+  size_t width = utostr(ids.size()).size();
+  for (size_t i = 1; i < ids.size(); i++) {
+    std::string number = utostr(i);
+    ids[i].insert(0, "#" + std::string(width - number.size(), '0') + number +
+                         " ");
+    if (ids[i] == ids[0])
+      ids[i] += ' ';
+  }
+  return ids;
+}
+
 Error Briefing::read(const struct job &job) {
   const struct brief &brief = job.brief;
   index = std::make_unique<ModuleSummaryIndex>(/*HaveGVs=*/false);
@@ -155,20 +210,25 @@ Error Briefing::read(const struct job &job) {
   index->setFlags(brief.index_flags);
   index->setBlockCount(brief.block_count);
 
-  std::vector<StringRef> names;
-  for (const job_module &module : ArrayRef(job.modules.at, job.modules.count)) {
+  ArrayRef modules(job.modules.at, job.modules.count);
+  std::vector<std::string> wanted = idsOf(modules);
+  StringMap<StringRef> renamed;
+  for (const auto &[module, id] : zip(modules, wanted))
+    renamed[module.name] = id;
+  renameModules(*index, renamed);
+  for (const auto &[module, id] : zip(modules, wanted)) {
     ModuleHash hash{};
     copy(toRef(module.hash).take_front(sizeof hash),
          reinterpret_cast<char *>(hash.data()));
-    names.push_back(index->addModule(module.name, hash)->first());
+    ids.push_back(index->addModule(id, hash)->first());
   }
 
   for (size_t at = 0; at + sizeof(Fact) <= brief.facts.size;
        at += sizeof(Fact)) {
     Fact fact;
     memcpy(&fact, brief.facts.data + at, sizeof fact);
-    bool owned = fact.module < names.size();
-    StringRef name = owned ? names[fact.module] : "";
+    bool owned = fact.module < ids.size();
+    StringRef name = owned ? ids[fact.module] : "";
     ValueInfo value = index->getOrInsertValueInfo(fact.guid);
     GlobalValueSummary *summary = index->findSummaryInModule(value, name);
     if (!summary && (owned || value.getSummaryList().empty())) {
@@ -179,6 +239,8 @@ Error Briefing::read(const struct job &job) {
     }
     if (fact.module == 0)
       defined[fact.guid] = summary;
+    else if (owned && fact.isDeclaration)
+      imports.maybeAddDeclaration(name, fact.guid);
     else if (owned)
       imports.addDefinition(name, fact.guid);
   }

@@ -1,4 +1,4 @@
-#include "daemon/worker/bridge/link/summaries.hpp"
+#include "daemon/worker/bridge/codec/summaries.hpp"
 
 #include <llvm/ADT/bit.h>
 #include <llvm/Bitcode/BitcodeWriter.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/profile/profile.h"
+#include "daemon/worker/bridge/api/profile.h"
 
 #include <llvm/ProfileData/SampleProfReader.h>
 

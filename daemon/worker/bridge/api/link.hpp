@@ -1,0 +1,33 @@
+// What the two ways to run lto::LTO share.
+#pragma once
+
+#include "daemon/worker/bridge/codec/summaries.hpp"
+#include "daemon/worker/bridge/internal.hpp"
+
+#include <llvm/LTO/LTO.h>
+
+struct bridge_file {
+  std::string source, triple;
+  struct span bitcode;
+  std::unique_ptr<llvm::lto::InputFile> input;
+  std::optional<std::unique_ptr<ltod::FlatSummary>> summary; // Once needed.
+};
+
+namespace ltod {
+
+llvm::Expected<std::vector<llvm::lto::SymbolResolution>>
+resolutionsOf(const llvm::lto::InputFile &input, struct span resolutions);
+
+llvm::lto::LTO::LTOKind kindOf(const struct options &options);
+
+// Passes each object to `onObject` when LLVM has finished it.
+llvm::AddStreamFn objectStreams(void (*onObject)(void *context, uint32_t task,
+                                                 struct span object),
+                                void *context);
+
+// Reads the index of a job's shard. `names` follows the shard's sources, and
+// takes the place of the positions by which the index knows them.
+llvm::Expected<std::unique_ptr<llvm::ModuleSummaryIndex>>
+readShard(struct span index, llvm::ArrayRef<const char *> names);
+
+} // namespace ltod

@@ -1,0 +1,20 @@
+// The private members of LLVM's classes that links and profiles need.
+#pragma once
+
+#include <llvm/LTO/LTO.h>
+#include <llvm/ProfileData/SampleProfReader.h>
+
+namespace ltod {
+
+// lto::LTO has no public way to take summaries that are parsed already.
+llvm::ModuleSummaryIndex &combinedIndexOf(llvm::lto::LTO &lto);
+
+// A file is read once for many links, each of which has its own name for it.
+llvm::MutableArrayRef<llvm::BitcodeModule>
+modulesOf(llvm::lto::InputFile &file);
+void setModuleId(llvm::BitcodeModule &module, llvm::StringRef id);
+
+// getSummary() does not check, and an empty section leaves a reader with none.
+bool hasSummary(const llvm::sampleprof::SampleProfileReader &reader);
+
+} // namespace ltod
