@@ -21,10 +21,10 @@ set(LTOD_PRIVATE ${PROJECT_BINARY_DIR}/lib/ltod)
 
 set(LTOD_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 if(LTOD_SANITIZE)
-  # C only: LLVM's inline allocators must match its uninstrumented libraries.
-  set(flags -fsanitize=${LTOD_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${flags}>")
+  add_compile_options(-fsanitize=${LTOD_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=${LTOD_SANITIZE})
+  add_library(sanitizer_options OBJECT tests/sanitizer_options.c)
+  link_libraries(sanitizer_options)
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -38,17 +38,17 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
-# Sets `out` to the C and C++ files in the given folders.
-function(ltod_sources out)
-  set(all "")
-  foreach(folder ${ARGN})
-    file(GLOB found CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
-    list(APPEND all ${found})
-  endforeach()
-  set(${out} ${all} PARENT_SCOPE)
-endfunction()
+include(cmake/intercepts.cmake)
+include(cmake/targets.cmake)
 
-add_subdirectory(proto)
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS client/* common/* daemon/*)
+add_custom_command(OUTPUT layers.checked DEPENDS layers.txt ${layered}
+                   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+                           ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -E touch layers.checked)
+add_custom_target(layers ALL DEPENDS layers.checked)
+
+add_subdirectory(common)
 add_subdirectory(daemon)
 add_subdirectory(client)
 add_subdirectory(deploy)

@@ -2,7 +2,7 @@
 // --ready-fd, and a link whose daemon has failed with --private-fd. `ltod serve`
 // runs it as it is.
 #include "daemon/server/server.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <fcntl.h>
 #include <malloc.h>

@@ -2,9 +2,9 @@
 
 #include "client/backend/driver.h"
 #include "client/backend/translation.h"
-#include "client/lib/mapping.h"
-#include "proto/bitcode/bitcode.h"
-#include "proto/bitcode/shard_index.h"
+#include "common/base/mapping.h"
+#include "common/formats/bitcode.h"
+#include "common/formats/shard_index.h"
 
 // What the compiler makes of one command.
 struct meaning {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/ld/handover.h"
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 #include <ltod/ltod.h>
 

@@ -1,6 +1,6 @@
 #include "client/backend/driver.h"
 
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 
 #define VERSION_MARK "clang version "
 

@@ -1,15 +1,15 @@
 #include "client/cli/ask.h"
 
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <errno.h>
 #include <sys/socket.h>
 
 enum { PATIENCE_S = 30 };
 
-static int open_place(const struct cli *cli, struct place *place,
+static int open_cache(const struct cli *cli, struct cache_dir *cache,
                       struct error *err) {
-  if (place_open(place, cli->settings.of[SETTING_DIR].text, false, err) == 0)
+  if (cache_dir_open(cache, cli->settings.of[SETTING_DIR].text, false, err) == 0)
     return 0;
   return errno == ENOENT ? ASK_ABSENT : -1;
 }
@@ -46,11 +46,11 @@ static int converse(int fd, enum query_kind kind, struct arena *arena,
 int ask_daemon(const struct cli *cli, enum query_kind kind,
                const struct schema *schema, struct arena *arena, void *answer,
                struct error *err) {
-  auto_place place;
-  int rc = open_place(cli, &place, err);
+  auto_cache_dir cache;
+  int rc = open_cache(cli, &cache, err);
   if (rc != 0)
     return rc;
-  auto_fd fd = place_connect(&place, err);
+  auto_fd fd = cache_dir_connect(&cache, err);
   if (fd < 0)
     return errno == ENOENT || errno == ECONNREFUSED ? ASK_ABSENT : -1;
   setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){PATIENCE_S},
@@ -63,9 +63,9 @@ int ask_daemon(const struct cli *cli, enum query_kind kind,
   return record_decode(schema, reply.record, arena, answer, err);
 }
 
-int ask_cache(const struct cli *cli, struct place *place, struct error *err) {
+int ask_cache(const struct cli *cli, struct cache_dir *cache, struct error *err) {
   struct status status;
   // The files are worth reading even if the daemon is unwell.
   ask_daemon(cli, QUERY_FLUSH, &status_schema, cli->arena, &status, err);
-  return open_place(cli, place, err);
+  return open_cache(cli, cache, err);
 }

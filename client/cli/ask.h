@@ -2,13 +2,13 @@
 #pragma once
 
 #include "client/cli/cli.h"
-#include "proto/base/place.h"
-#include "proto/messages.h"
+#include "common/settings/cache_dir.h"
+#include "common/wire/messages.h"
 
 // A result besides 0 and failure: there is no cache, or no daemon.
 enum { ASK_ABSENT = 1 };
 
-#define auto_place __attribute__((cleanup(place_fini))) struct place
+#define auto_cache_dir __attribute__((cleanup(cache_dir_fini))) struct cache_dir
 
 // Sends a query and decodes its answer into `arena`.
 int ask_daemon(const struct cli *cli, enum query_kind kind,
@@ -16,4 +16,4 @@ int ask_daemon(const struct cli *cli, enum query_kind kind,
                struct error *err);
 
 // Opens the cache, once its files tell of every link that has returned.
-int ask_cache(const struct cli *cli, struct place *place, struct error *err);
+int ask_cache(const struct cli *cli, struct cache_dir *cache, struct error *err);

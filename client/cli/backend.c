@@ -1,7 +1,7 @@
 // `ltod backend`: a launcher for compiles that have -fthinlto-index=.
 #include "client/backend/batch.h"
 #include "client/cli/cli.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 
 #include <unistd.h>
 

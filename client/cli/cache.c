@@ -1,9 +1,9 @@
 // `ltod cache`: sweeps the store.
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
-#include "client/cli/text.h"
-#include "daemon/store/manager.h"
-#include "proto/base/io.h"
+#include "common/base/display.h"
+#include "common/store/manager.h"
+#include "common/base/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,14 +26,14 @@ static int sweep(const struct cli *cli, const struct action *action,
                  struct sweep *result, struct error *err) {
   enum { TRIES = 500, RETRY_US = 10000 };
   struct store store = {0};
-  int rc = ask_cache(cli, &store.place, err);
-  auto_place place = store.place;
+  int rc = ask_cache(cli, &store.dir, err);
+  auto_cache_dir cache = store.dir;
   if (rc != 0)
     return rc;
-  auto_fd lock = openat(place.fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  auto_fd lock = openat(cache.fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   for (int tries = 0; lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0; tries++) {
     if (errno != EWOULDBLOCK || tries == TRIES)
-      return error_errno(err, "cannot lock %s", place.path);
+      return error_errno(err, "cannot lock %s", cache.path);
     rc = ask_daemon(cli, action->query, &sweep_schema, cli->arena, result, err);
     if (rc != ASK_ABSENT)
       return rc;
@@ -59,9 +59,9 @@ int cache_command(struct cli *cli, struct error *err) {
   if (cli->json)
     json_print(json_of_record(&sweep_schema, &result));
   else
-    text_line(stdout, "Removed %ju %sentries (%s); %ju remain (%s).",
+    display_line(stdout, "Removed %ju %sentries (%s); %ju remain (%s).",
               result.removed_entries, action->removes,
-              words_bytes(result.removed_bytes).text, result.entries,
-              words_bytes(result.bytes).text);
+              display_bytes(result.removed_bytes).text, result.entries,
+              display_bytes(result.bytes).text);
   return 0;
 }

@@ -1,6 +1,6 @@
 #include "client/cli/cli.h"
 
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
 #include <stdlib.h>
 
@@ -9,8 +9,8 @@ void cli_misused(const struct cli *cli, const char *format, ...) {
   va_start(args, format);
   g_autofree char *reason = g_strdup_vprintf(format, args);
   va_end(args);
-  text_line(stderr, "ltod %s: %s", cli->command->name, reason);
-  text_line(stderr, "Try 'ltod %s --help'.", cli->command->name);
+  display_line(stderr, "ltod %s: %s", cli->command->name, reason);
+  display_line(stderr, "Try 'ltod %s --help'.", cli->command->name);
   exit(CLI_MISUSED);
 }
 

@@ -1,7 +1,7 @@
 // What the commands of `ltod` share. main.c has their table.
 #pragma once
 
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 // The exit statuses besides 0.
 enum { CLI_FAILED = 1, CLI_MISUSED = 2 };

@@ -1,7 +1,7 @@
 // `ltod config`: the settings as this command's environment gives them.
 #include "client/cli/cli.h"
 #include "client/cli/json.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
 static const char *shown_value(const struct settings *settings,
                                enum setting setting) {
@@ -28,7 +28,7 @@ int config_command(struct cli *cli, struct error *err) {
                         json_pack("{so so}", "value", json_of_text(value),
                                   "origin", json_of_text(origin)));
     if (!cli->json)
-      text_line(stdout, "%-18s = %-24s # %s", name, value, origin);
+      display_line(stdout, "%-18s = %-24s # %s", name, value, origin);
   }
   if (cli->json)
     json_print(g_steal_pointer(&all));

@@ -1,6 +1,6 @@
 // What was compiled and what was reused, for one link or for all.
 #pragma once
 
-#include "daemon/history/ledger.h"
+#include "common/records/counters.h"
 
 void counts_print(const struct counters *counters);

@@ -1,9 +1,10 @@
 // The commands that start, stop and look at the daemon.
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 #include "client/lib/connection.h"
-#include "proto/base/proc.h"
+#include "common/base/proc.h"
+#include "common/settings/install.h"
 
 #include <unistd.h>
 
@@ -53,16 +54,16 @@ int stop_command(struct cli *cli, struct error *err) {
 }
 
 static void print_status(const struct status *status) {
-  text_line(stdout, "ltod %s is running as process %u, for %s", status->version,
-            status->pid, words_time(status->uptime_ms * 1000).text);
-  text_line(stdout, "Cache:    %s, up to %s", status->dir,
-            words_bytes(status->cache_limit_bytes).text);
-  text_line(stdout, "Budget:   %u cores, %s of memory", status->cores,
-            words_bytes(status->memory_budget_bytes).text);
-  text_line(stdout, "Links:    %u", status->links);
-  text_line(stdout, "Jobs:     %u running, %u queued", status->running_jobs,
+  display_line(stdout, "ltod %s is running as process %u, for %s", status->version,
+            status->pid, display_time(status->uptime_ms * 1000).text);
+  display_line(stdout, "Cache:    %s, up to %s", status->dir,
+            display_bytes(status->cache_limit_bytes).text);
+  display_line(stdout, "Budget:   %u cores, %s of memory", status->cores,
+            display_bytes(status->memory_budget_bytes).text);
+  display_line(stdout, "Links:    %u", status->links);
+  display_line(stdout, "Jobs:     %u running, %u queued", status->running_jobs,
             status->queued_jobs);
-  text_line(stdout, "Workers:  %u", status->workers);
+  display_line(stdout, "Workers:  %u", status->workers);
 }
 
 int status_command(struct cli *cli, struct error *err) {
@@ -76,7 +77,7 @@ int status_command(struct cli *cli, struct error *err) {
   if (cli->json) {
     json_print(json_of_status(&status));
   } else if (rc == ASK_ABSENT) {
-    text_line(stdout, "No daemon is running for %s. The next link starts one.",
+    display_line(stdout, "No daemon is running for %s. The next link starts one.",
               status.dir);
   } else {
     print_status(&status);

@@ -2,7 +2,7 @@
 #include "client/doctor/doctor.h"
 #include "client/cli/cli.h"
 #include "client/cli/json.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
 int doctor_command(struct cli *cli, struct error *err) {
   if (cli_parse(cli, NULL, err) < 0)
@@ -17,10 +17,10 @@ int doctor_command(struct cli *cli, struct error *err) {
       status = CLI_FAILED;
     if (cli->json)
       continue;
-    text_line(stdout, "%-7s  %-15s  %s", finding->status, finding->check,
+    display_line(stdout, "%-7s  %-15s  %s", finding->status, finding->check,
               finding->detail);
     if (*finding->advice)
-      text_line(stdout, "%26s%s", "", finding->advice);
+      display_line(stdout, "%26s%s", "", finding->advice);
   }
   if (cli->json)
     json_print(json_of_record(&findings_schema, &doctor.findings));

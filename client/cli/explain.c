@@ -2,7 +2,7 @@
 #include "client/cli/counts.h"
 #include "client/cli/json.h"
 #include "client/cli/links.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
 static void print_changes(const struct link_record *link) {
   enum { SHOWN = 10 };
@@ -11,23 +11,23 @@ static void print_changes(const struct link_record *link) {
     g_string_append_printf(names, "%s%s", i ? ", " : "",
                            link->changed_inputs.at[i]);
   if (names->len)
-    text_line(stdout, "New or changed since link %ju: %s%s", link->baseline,
+    display_line(stdout, "New or changed since link %ju: %s%s", link->baseline,
               names->str,
               link->changed_inputs.count > SHOWN ? " and more" : "");
 }
 
 static void print_job(const struct job_record *job) {
   FOR_EACH (reason, job->reasons)
-    text_line(stdout, "  %s: %s", job->module, reason->text);
+    display_line(stdout, "  %s: %s", job->module, reason->text);
   if (job->functions_reused || job->code_reused)
-    text_line(stdout,
+    display_line(stdout,
               "    reused %u of %u optimizer runs, and the code of %u of %u "
               "functions",
               job->functions_reused,
               job->functions_reused + job->functions_optimized,
               job->code_reused, job->code_reused + job->code_compiled);
   if (*job->code_obstacle)
-    text_line(stdout, "    no function's code can be reused: %s",
+    display_line(stdout, "    no function's code can be reused: %s",
               job->code_obstacle);
 }
 
@@ -39,7 +39,7 @@ static void print_jobs(const struct link_record *link, const char *rung,
   if (!count)
     return;
   putchar('\n');
-  text_line(stdout, "%s (%zu of %u):", heading, count, link->objects);
+  display_line(stdout, "%s (%zu of %u):", heading, count, link->objects);
   FOR_EACH (job, link->jobs)
     if (g_str_equal(job->rung, rung))
       print_job(job);
@@ -62,7 +62,7 @@ int explain_command(struct cli *cli, struct error *err) {
     return 0;
   print_changes(&link);
   if (link.counters.link_hits) {
-    text_line(stdout, "Nothing was rebuilt: the whole link was in the cache.");
+    display_line(stdout, "Nothing was rebuilt: the whole link was in the cache.");
     return 0;
   }
   print_jobs(&link, "none", "Rebuilt");

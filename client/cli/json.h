@@ -1,7 +1,7 @@
 // Output for programs.
 #pragma once
 
-#include "proto/messages.h"
+#include "common/wire/messages.h"
 
 #include <jansson.h>
 

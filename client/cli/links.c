@@ -3,12 +3,12 @@
 
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
-static int list_links(const struct cli *cli, struct place *place,
+static int list_links(const struct cli *cli, struct cache_dir *cache,
                       struct link_ids *ids, struct error *err) {
-  int rc = ask_cache(cli, place, err);
-  *ids = rc == 0 ? history_list(place, cli->arena) : (struct link_ids){0};
+  int rc = ask_cache(cli, cache, err);
+  *ids = rc == 0 ? history_list(cache, cli->arena) : (struct link_ids){0};
   return MIN(rc, 0);
 }
 
@@ -24,7 +24,7 @@ static bool has_output(const struct link_record *link, const char *name) {
          g_str_equal(wanted, path);
 }
 
-static bool matches(const struct place *place, uint64_t id, size_t age,
+static bool matches(const struct cache_dir *cache, uint64_t id, size_t age,
                     const char *name) {
   uint64_t number = 0;
   if (g_str_equal(name, "last"))
@@ -36,19 +36,19 @@ static bool matches(const struct place *place, uint64_t id, size_t age,
   g_autoptr(arena_t) arena = arena_new();
   struct error ignored;
   struct link_record link;
-  return history_read(place, id, arena, &link, &ignored) == 0 &&
+  return history_read(cache, id, arena, &link, &ignored) == 0 &&
          has_output(&link, name);
 }
 
 int links_find(const struct cli *cli, const char *name,
                struct link_record *link, struct error *err) {
-  auto_place place;
+  auto_cache_dir cache;
   struct link_ids ids;
-  if (list_links(cli, &place, &ids, err) < 0)
+  if (list_links(cli, &cache, &ids, err) < 0)
     return -1;
   for (size_t age = 0; age < ids.newest_first.count; age++)
-    if (matches(&place, ids.newest_first.at[age], age, name ?: "last"))
-      return history_read(&place, ids.newest_first.at[age], cli->arena, link,
+    if (matches(&cache, ids.newest_first.at[age], age, name ?: "last"))
+      return history_read(&cache, ids.newest_first.at[age], cli->arena, link,
                           err);
   if (!ids.newest_first.count)
     return error_set(err, "no link has been recorded in %s",
@@ -67,13 +67,13 @@ static struct amount start_of(const struct link_record *link) {
 }
 
 void links_print_heading(const struct link_record *link) {
-  text_line(stdout, "Link %ju: %s (%s, %s, %s)", link->id, link->output,
-            link->outcome, words_time(link->wall_us).text, start_of(link).text);
+  display_line(stdout, "Link %ju: %s (%s, %s, %s)", link->id, link->output,
+            link->outcome, display_time(link->wall_us).text, start_of(link).text);
   if (*link->fallback)
-    text_line(stdout, "The toolchain's own LTO did this link: %s",
+    display_line(stdout, "The toolchain's own LTO did this link: %s",
               link->fallback);
   if (*link->error)
-    text_line(stdout, "Error: %s", link->error);
+    display_line(stdout, "Error: %s", link->error);
 }
 
 int history_command(struct cli *cli, struct error *err) {
@@ -85,19 +85,19 @@ int history_command(struct cli *cli, struct error *err) {
     return -1;
   if (count < 1)
     cli_misused(cli, "--count must be at least 1");
-  auto_place place;
+  auto_cache_dir cache;
   struct link_ids ids;
-  if (list_links(cli, &place, &ids, err) < 0)
+  if (list_links(cli, &cache, &ids, err) < 0)
     return -1;
   g_autoptr(json_t) all = json_array();
   if (!cli->json)
-    text_line(stdout, "%6s  %-19s  %-9s  %11s  %8s  %7s  %s", "LINK", "STARTED",
+    display_line(stdout, "%6s  %-19s  %-9s  %11s  %8s  %7s  %s", "LINK", "STARTED",
               "OUTCOME", "TIME", "COMPILED", "OBJECTS", "OUTPUT");
   for (size_t age = MIN(ids.newest_first.count, (size_t)count); age--;) {
     g_autoptr(arena_t) arena = arena_new();
     struct link_record link;
-    if (history_read(&place, ids.newest_first.at[age], arena, &link, err) < 0) {
-      text_line(stderr, "ltod: %s", err->text);
+    if (history_read(&cache, ids.newest_first.at[age], arena, &link, err) < 0) {
+      display_line(stderr, "ltod: %s", err->text);
     } else if (cli->json) {
       link.jobs.count = link.plan.samples.count = 0;
       json_t *json = json_of_record(&link_record_schema, &link);
@@ -105,9 +105,9 @@ int history_command(struct cli *cli, struct error *err) {
       json_object_del(json, "jobs");
       json_array_append_new(all, json);
     } else {
-      text_line(stdout, "%6ju  %-19s  %-9s  %11s  %8ju  %7u  %s", link.id,
+      display_line(stdout, "%6ju  %-19s  %-9s  %11s  %8ju  %7u  %s", link.id,
                 start_of(&link).text, link.outcome,
-                words_time(link.wall_us).text, link.counters.compiled,
+                display_time(link.wall_us).text, link.counters.compiled,
                 link.objects, link.output);
     }
   }

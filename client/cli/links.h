@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/cli.h"
-#include "daemon/history/history.h"
+#include "common/records/link_record.h"
 
 // `name` is a link's number, "last", "previous", or the output whose latest
 // link is meant. NULL stands for "last".

@@ -1,7 +1,7 @@
 // ltod: controls the daemon, and shows what links did.
 #include "client/cli/cli.h"
-#include "client/cli/text.h"
-#include "daemon/job/job.h"
+#include "common/base/display.h"
+#include "common/records/job.h"
 
 #include <locale.h>
 
@@ -43,7 +43,7 @@ static void print_usage(FILE *out) {
         "Commands:\n",
         out);
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-    text_line(out, "  %-9s %s", commands[i].name, commands[i].summary);
+    display_line(out, "  %-9s %s", commands[i].name, commands[i].summary);
   fputs(
       "\nOptions:\n"
       "  --help    Show this, or after a command, its options\n"
@@ -60,9 +60,9 @@ static int run_command(char **words, struct error *err) {
       return commands[i].run(&(struct cli){&commands[i], arena, words + 1},
                              err);
     }
-  text_line(stderr, "ltod: there is no command '%s'%s", words[0],
+  display_line(stderr, "ltod: there is no command '%s'%s", words[0],
             *words[0] == '-' ? "; options follow the command" : "");
-  text_line(stderr, "Try 'ltod --help'.");
+  display_line(stderr, "Try 'ltod --help'.");
   return CLI_MISUSED;
 }
 
@@ -91,6 +91,6 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
     status = error_errno(&err, "cannot write the output");
   if (status >= 0)
     return status;
-  text_line(stderr, "ltod: %s", err.text);
+  display_line(stderr, "ltod: %s", err.text);
   return CLI_FAILED;
 }

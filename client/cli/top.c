@@ -1,8 +1,8 @@
 // `ltod top`: the links and jobs of this moment.
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
-#include "client/cli/text.h"
-#include "daemon/link/watch.h"
+#include "common/base/display.h"
+#include "common/records/overview.h"
 
 #include <unistd.h>
 
@@ -13,17 +13,17 @@
 enum { FARM_ROWS = 20, QUEUE_ROWS = 10 };
 
 static struct amount time_or_dash(uint64_t us) {
-  return us ? words_time(us) : (struct amount){"-"};
+  return us ? display_time(us) : (struct amount){"-"};
 }
 
 static void print_links(const struct overview *overview) {
   putchar('\n');
-  text_line(stdout, "%11s %11s %11s %7s %6s  %s", "TIME", "LEFT", "DONE",
+  display_line(stdout, "%11s %11s %11s %7s %6s  %s", "TIME", "LEFT", "DONE",
             "RUNNING", "QUEUED", "LINK");
   FOR_EACH (link, overview->links) {
     g_autofree char *done = g_strdup_printf("%u/%u", link->done, link->total);
-    text_line(stdout, "%11s %11s %11s %7u %6u  %s",
-              words_time(link->elapsed_us).text,
+    display_line(stdout, "%11s %11s %11s %7u %6u  %s",
+              display_time(link->elapsed_us).text,
               time_or_dash(link->remaining_us).text, done, link->running,
               link->queued, link->output);
   }
@@ -31,27 +31,27 @@ static void print_links(const struct overview *overview) {
 
 static void print_local_jobs(const struct overview *overview) {
   putchar('\n');
-  text_line(stdout, "%11s %11s %11s %7s  %s", "TIME", "EXPECTED", "MEMORY",
+  display_line(stdout, "%11s %11s %11s %7s  %s", "TIME", "EXPECTED", "MEMORY",
             "PID", "JOB");
   FOR_EACH (job, overview->jobs) {
     if (job->remote)
       continue;
-    text_line(stdout, "%11s %11s %11s %7u  %s, for %s",
-              words_time(job->elapsed_us).text,
+    display_line(stdout, "%11s %11s %11s %7u  %s, for %s",
+              display_time(job->elapsed_us).text,
               time_or_dash(job->expected_us).text,
-              words_bytes(job->memory_bytes).text, job->pid, job->module,
+              display_bytes(job->memory_bytes).text, job->pid, job->module,
               job->output);
-    text_line(stdout, "%11s   %s%s%s", "", job->stage, *job->pass ? ": " : "",
+    display_line(stdout, "%11s   %s%s%s", "", job->stage, *job->pass ? ": " : "",
               job->pass);
     if (*job->function)
-      text_line(stdout, "%11s   in %s", words_time(job->function_us).text,
+      display_line(stdout, "%11s   in %s", display_time(job->function_us).text,
                 job->function);
   }
 }
 
 // For a job that has no process here.
 static void print_row(const char *time, const struct job_view *job) {
-  text_line(stdout, "%11s %11s %11s %7s  %s, for %s", time,
+  display_line(stdout, "%11s %11s %11s %7s  %s, for %s", time,
             time_or_dash(job->expected_us).text, "", job->remote ? "farm" : "",
             job->module, job->output);
 }
@@ -60,9 +60,9 @@ static void print_other_jobs(const struct overview *overview) {
   size_t farm_rows = 0;
   FOR_EACH (job, overview->jobs)
     if (job->remote && farm_rows++ < FARM_ROWS)
-      print_row(words_time(job->elapsed_us).text, job);
+      print_row(display_time(job->elapsed_us).text, job);
   if (farm_rows > FARM_ROWS)
-    text_line(stdout, "%43s  and %zu more", "farm", farm_rows - FARM_ROWS);
+    display_line(stdout, "%43s  and %zu more", "farm", farm_rows - FARM_ROWS);
   for (size_t i = 0; i < MIN(overview->queue.count, QUEUE_ROWS); i++)
     print_row("queued", &overview->queue.at[i]);
 }
@@ -70,10 +70,10 @@ static void print_other_jobs(const struct overview *overview) {
 static void print_overview(const struct overview *overview) {
   const struct status *status = &overview->status;
   if (!status->pid) {
-    text_line(stdout, "No daemon is running for %s.", status->dir);
+    display_line(stdout, "No daemon is running for %s.", status->dir);
     return;
   }
-  text_line(stdout, "Links: %u   Busy cores: %u of %u   Queued jobs: %u",
+  display_line(stdout, "Links: %u   Busy cores: %u of %u   Queued jobs: %u",
             status->links, status->running_jobs, status->cores,
             status->queued_jobs);
   if (overview->links.count) {

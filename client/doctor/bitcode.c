@@ -1,10 +1,10 @@
 // Checks a build's objects for what makes links fail or defeats the cache.
 #include "client/doctor/doctor.h"
-#include "client/ld/archive.h"
-#include "client/lib/mapping.h"
-#include "proto/base/io.h"
-#include "proto/bitcode/module.h"
-#include "proto/bitcode/native.h"
+#include "common/formats/archive.h"
+#include "common/base/mapping.h"
+#include "common/base/io.h"
+#include "common/formats/module.h"
+#include "common/formats/elf_file.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -61,10 +61,10 @@ static void note(struct survey *survey, enum trouble trouble, const char *name,
 
 static void survey_object(struct survey *survey, const char *name,
                           struct span file) {
-  struct native native;
-  if (native_open(file, &native) &&
-      native_named_section(&native, ".gnu.lto_.opts").size &&
-      !native_named_section(&native, ".text").size)
+  struct elf_file native;
+  if (elf_file_open(file, &native) &&
+      elf_file_named_section(&native, ".gnu.lto_.opts").size &&
+      !elf_file_named_section(&native, ".text").size)
     note(survey, FROM_GCC, name, NULL);
   struct span data = bitcode_find(file);
   struct bitcode outline;

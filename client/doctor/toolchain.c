@@ -2,7 +2,8 @@
 #include "client/backend/driver.h"
 #include "client/doctor/doctor.h"
 #include "client/ld/choice.h"
-#include "proto/base/place.h"
+#include "common/settings/cache_dir.h"
+#include "common/settings/install.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -126,11 +127,11 @@ static void check_cache(struct doctor *doctor) {
   static const char advice[] = "Set LTOD_DIR to a directory of your own.";
   const char *dir = doctor->settings->of[SETTING_DIR].text;
   g_autofree char *nearest = nearest_existing(dir);
-  struct place place;
+  struct cache_dir cache;
   struct error err;
   struct statvfs disk;
-  if (place_open(&place, dir, false, &err) == 0) {
-    place_fini(&place);
+  if (cache_dir_open(&cache, dir, false, &err) == 0) {
+    cache_dir_fini(&cache);
   } else if (errno != ENOENT) {
     doctor_note(doctor, "cache", DOCTOR_WARNING, advice, "%s", err.text);
     return;

@@ -1,7 +1,7 @@
 #include "client/dtlto/linker_options.h"
 
 #include "client/ld/command.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 
 #include <unistd.h>
 

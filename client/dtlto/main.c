@@ -3,7 +3,7 @@
 #include "client/dtlto/job_file.h"
 #include "client/dtlto/linker_options.h"
 #include "client/dtlto/plain_command.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <locale.h>
 #include <stdio.h>

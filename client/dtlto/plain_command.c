@@ -1,6 +1,6 @@
 #include "client/dtlto/plain_command.h"
 
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 
 enum { JOB_WORDS = 4 }; // INPUT -fthinlto-index=INDEX -o OUTPUT.
 

@@ -1,7 +1,7 @@
 #include "client/ld/choice.h"
 
 #include "client/ld/invoke.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 #include "client/ld/target.h"
 
 #include <sys/utsname.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/ld/command.h"
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 struct choice {
   enum linker linker;

@@ -1,7 +1,7 @@
 #include "client/ld/handover.h"
 
-#include "client/ld/response_file.h"
-#include "proto/base/io.h"
+#include "common/formats/response_file.h"
+#include "common/base/io.h"
 
 #define F(name) FIELD(native_common, name)
 static SCHEMA(native_common, F(name), F(size), F(alignment));

@@ -1,7 +1,7 @@
 // What ld.ltod tells the plugin, because the plugin interface hides it.
 #pragma once
 
-#include "proto/record.h"
+#include "common/base/record.h"
 
 #define LD_PROGRAM "ld.ltod"
 
@@ -21,8 +21,6 @@ enum output_kind {
 #define RESTART_WITHOUT_BFD "--ltod-without-bfd="   // The reason.
 #define RESTART_WITH_LIBRARY "--ltod-library="      // A dependent library.
 #define RESTART_WITH_TOOLCHAIN "--ltod-use-toolchain"
-
-typedef LIST(const char *) text_list;
 
 struct native_common {
   const char *name;

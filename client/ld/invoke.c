@@ -1,6 +1,6 @@
 #include "client/ld/invoke.h"
 
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 #include "client/lib/cleanup.h"
 
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 #include "client/ld/launch.h"
 
 #include "client/ld/invoke.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 #include "client/ld/survey.h"
 #include "client/ld/toolchain.h"
-#include "proto/base/place.h"
+#include "common/settings/install.h"
 
 #include <ltod/ltod.h>
 

@@ -1,7 +1,7 @@
 // Becomes a native linker, with our plugin in the place of LLVMgold.
 #pragma once
 
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 // `argv` lacks the program's name, and ends with NULL. This returns only on
 // failure, or when the arguments ask for nothing but the version.

@@ -2,8 +2,8 @@
 
 #include "client/ld/libcalls.h"
 #include "client/ld/peek.h"
-#include "client/lib/mapping.h"
-#include "proto/bitcode/symbol_table.h"
+#include "common/base/mapping.h"
+#include "common/formats/symbol_table.h"
 
 static void note_definition(struct command *command, const char *name) {
   if (libcalls_contain(name))

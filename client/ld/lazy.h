@@ -2,7 +2,7 @@
 // and whether each linker can find it.
 #pragma once
 
-#include "client/ld/archive.h"
+#include "common/formats/archive.h"
 #include "client/ld/command.h"
 
 struct lazy_member {

@@ -1,7 +1,7 @@
 // Splits linker scripts and version scripts into tokens.
 #pragma once
 
-#include "proto/base/arena.h"
+#include "common/base/arena.h"
 
 struct lexer {
   struct arena *arena;

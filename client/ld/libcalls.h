@@ -2,6 +2,6 @@
 // them. An archive member that defines one must join the link before LTO.
 #pragma once
 
-#include "proto/base/span.h"
+#include "common/base/span.h"
 
 bool libcalls_contain(const char *name);

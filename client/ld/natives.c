@@ -1,8 +1,8 @@
 #include "client/ld/natives.h"
 
 #include "client/ld/peek.h"
-#include "proto/bitcode/bitcode.h"
-#include "proto/bitcode/native.h"
+#include "common/formats/bitcode.h"
+#include "common/formats/elf_file.h"
 
 static void note_common(struct command *command, GHashTable *commons,
                         const char *name, const Elf64_Sym *symbol) {
@@ -27,8 +27,8 @@ static void note_common(struct command *command, GHashTable *commons,
 
 static void examine(struct command *command, GHashTable *commons,
                     const char *path, struct span object) {
-  struct native native;
-  if (!native_open(object, &native))
+  struct elf_file native;
+  if (!elf_file_open(object, &native))
     return;
   if (command->handover.uses_fat_objects && bitcode_find(object).size) {
     command->has_bitcode = true;
@@ -36,10 +36,10 @@ static void examine(struct command *command, GHashTable *commons,
                      "it ignores the bitcode of fat objects, as in %s", path);
     return;
   }
-  struct native_symbols symbols = native_symbols(&native);
+  struct elf_symbol_table symbols = elf_file_symbols(&native);
   for (size_t i = symbols.first_global; i < symbols.count; i++) {
     Elf64_Sym symbol;
-    const char *name = native_symbol(&symbols, i, &symbol);
+    const char *name = elf_file_symbol(&symbols, i, &symbol);
     if (symbol.st_shndx == SHN_COMMON)
       note_common(command, commons, name, &symbol);
     else if (symbol.st_shndx == SHN_ABS)
@@ -67,13 +67,13 @@ void natives_examine(struct command *command, const struct native_input *inputs,
 static void drop_definitions(struct command *command, GHashTable *names,
                              const char *path) {
   g_autoptr(GBytes) mapping = peek_file(command, path);
-  struct native native;
-  if (!mapping || !native_open(span_of_bytes(mapping), &native))
+  struct elf_file native;
+  if (!mapping || !elf_file_open(span_of_bytes(mapping), &native))
     return;
-  struct native_symbols symbols = native_symbols(&native);
+  struct elf_symbol_table symbols = elf_file_symbols(&native);
   for (size_t i = symbols.first_global; i < symbols.count; i++) {
     Elf64_Sym symbol;
-    const char *name = native_symbol(&symbols, i, &symbol);
+    const char *name = elf_file_symbol(&symbols, i, &symbol);
     if (symbol.st_shndx != SHN_UNDEF)
       g_hash_table_remove(names, name);
   }

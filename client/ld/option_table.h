@@ -2,7 +2,7 @@
 // linkers about any other.
 #pragma once
 
-#include "proto/base/span.h"
+#include "common/base/span.h"
 
 enum option_form {
   FORM_FLAG,

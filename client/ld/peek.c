@@ -1,6 +1,6 @@
 #include "client/ld/peek.h"
 
-#include "client/lib/mapping.h"
+#include "common/base/mapping.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -7,8 +7,8 @@
 #include "client/ld/search.h"
 #include "client/ld/target.h"
 #include "client/ld/versions.h"
-#include "proto/base/io.h"
-#include "proto/bitcode/symbol_table.h"
+#include "common/base/io.h"
+#include "common/formats/symbol_table.h"
 
 #include <elf.h>
 #include <unistd.h>

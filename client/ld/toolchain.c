@@ -1,7 +1,7 @@
 #include "client/ld/toolchain.h"
 
 #include "client/ld/invoke.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 
 #include <ltod/ltod.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/ld/command.h"
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 // Whether the driver is GCC, whose plugin must stay in place.
 bool toolchain_is_gcc(const struct command *command);

@@ -1,6 +1,6 @@
 #include "client/lib/blobs.h"
 
-#include "proto/frame.h"
+#include "common/wire/frame.h"
 
 enum { STATE_WAITING, STATE_HASHING, STATE_HASHED };
 

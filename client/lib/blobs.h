@@ -2,8 +2,8 @@
 // names. A thread computes the inputs' ids while the linker goes on reading.
 #pragma once
 
-#include "proto/base/digest.h"
-#include "proto/base/error.h"
+#include "common/base/digest.h"
+#include "common/base/error.h"
 
 struct blobs;
 

@@ -1,6 +1,6 @@
 #include "client/lib/cleanup.h"
 
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <errno.h>
 #include <signal.h>

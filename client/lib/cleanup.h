@@ -2,8 +2,8 @@
 // linker may be killed, crash, or leave by _exit without telling its plugin.
 #pragma once
 
-#include "proto/base/arena.h"
-#include "proto/base/error.h"
+#include "common/base/arena.h"
+#include "common/base/error.h"
 
 #include <sys/types.h>
 

@@ -1,9 +1,10 @@
 #include "client/lib/connection.h"
 
-#include "proto/base/io.h"
-#include "proto/base/place.h"
-#include "proto/base/proc.h"
-#include "proto/messages.h"
+#include "common/base/io.h"
+#include "common/settings/cache_dir.h"
+#include "common/settings/install.h"
+#include "common/base/proc.h"
+#include "common/wire/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -168,14 +169,14 @@ static int advise(const struct connection *connection, struct error *err) {
 }
 
 // Leaves `fd` at -1 if no daemon runs.
-static int connect_to_place(struct connection *connection, struct error *err) {
-  struct place place;
-  if (place_open(&place, connection->settings->of[SETTING_DIR].text, true,
+static int connect_to_cache(struct connection *connection, struct error *err) {
+  struct cache_dir cache;
+  if (cache_dir_open(&cache, connection->settings->of[SETTING_DIR].text, true,
                  err) < 0)
     return advise(connection, err);
-  connection->fd = place_connect(&place, err);
+  connection->fd = cache_dir_connect(&cache, err);
   bool ok = connection->fd >= 0 || errno == ENOENT || errno == ECONNREFUSED;
-  place_fini(&place);
+  cache_dir_fini(&cache);
   return ok ? 0 : -1;
 }
 
@@ -195,7 +196,7 @@ static int begin(struct connection *connection, struct error *err) {
     return 0;
   int rc = connection->is_private || connection_is_remote(connection)
                ? connect_to_child(connection, err)
-               : connect_to_place(connection, err);
+               : connect_to_cache(connection, err);
   if (rc < 0)
     return -1;
   if (connection->fd < 0)
@@ -213,7 +214,7 @@ static int await_input(int fd, struct error *err) {
   enum { SECOND_MS = 1000 };
   struct pollfd wait = {fd, POLLIN};
   for (int waited_s = 1; TEMP_FAILURE_RETRY(poll(&wait, 1, SECOND_MS)) != 1; waited_s++) {
-    pid_t pid = place_peer_pid(fd);
+    pid_t pid = socket_peer_pid(fd);
     if (waited_s >= STOPPED_PATIENCE_S && proc_state(pid) == 'T')
       return error_set(err, "the daemon is stopped (kill -CONT %d continues it)", pid);
     if (waited_s == PATIENCE_S)
@@ -231,7 +232,7 @@ static int await_start(struct connection *connection, struct error *err) {
     error_format(err, false, "cannot start the daemon: %s", g_strchomp(text));
     return advise(connection, err);
   }
-  if (connect_to_place(connection, err) < 0)
+  if (connect_to_cache(connection, err) < 0)
     return -1;
   if (connection->fd < 0)
     return TRY_AGAIN;

@@ -1,7 +1,7 @@
 // The way to a daemon: the cache's own, a shared server, or a private one.
 #pragma once
 
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 #include <sys/types.h>
 
@@ -17,6 +17,7 @@ struct connection {
   const char *output; // A private daemon's store may have to lie beside it.
   uint32_t losses;    // Of daemons that died during a request.
   bool is_private;
+  bool is_useless; // The daemon cannot be reached, and is tried no more.
   bool wants_lasting; // For `ltod start`: a daemon that no link has started.
   bool is_welcome;
 };

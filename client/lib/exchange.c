@@ -3,7 +3,7 @@
 
 #include "client/lib/jobserver.h"
 #include "client/lib/output.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -99,7 +99,8 @@ static int on_diagnostic(struct exchange *exchange,
       [SEVERITY_ERROR] = LTOD_ERROR,
       [SEVERITY_WARNING] = LTOD_WARNING,
       [SEVERITY_REMARK] = LTOD_REMARK,
-      [SEVERITY_RAW] = LTOD_RAW};
+      [SEVERITY_RAW] = LTOD_RAW,
+      [SEVERITY_NOTICE] = LTOD_NOTICE};
   struct ltod_link *link = exchange->link;
   exchange->error_shown |= diagnostic->severity == SEVERITY_ERROR;
   // A request that is repeated gets the messages of the first again.
@@ -178,7 +179,7 @@ static int await_event(struct exchange *exchange) {
                           : balance_tokens(exchange);
 }
 
-static int converse(struct exchange *exchange, enum message_type type,
+static int converse_once(struct exchange *exchange, enum message_type type,
                     const struct schema *schema, const void *request) {
   struct ltod_link *link = exchange->link;
   *exchange =
@@ -193,6 +194,18 @@ static int converse(struct exchange *exchange, enum message_type type,
     return error_set(&exchange->err, "%s", exchange->done->reason);
   if (rc == 0 && objects_accept(link, exchange->done, &exchange->err) < 0)
     return STORE_FAILED;
+  return rc;
+}
+
+// A daemon dies with the sandbox that started it. The next has the same cache.
+static int converse(struct exchange *exchange, enum message_type type,
+                    const struct schema *schema, const void *request) {
+  int rc = converse_once(exchange, type, schema, request);
+  while (rc == DAEMON_FAILED && !exchange->is_done &&
+         connection_renew_if_lost(&exchange->link->connection)) {
+    exchange->is_repeat = true;
+    rc = converse_once(exchange, type, schema, request);
+  }
   return rc;
 }
 
@@ -216,10 +229,14 @@ static enum ltod_status conclude(struct exchange *exchange, int rc,
   struct ltod_link *link = exchange->link;
   if (rc < 0 && rc != CLIENT_FAILED && !link->connection.is_private &&
       link->settings.of[SETTING_FALLBACK].number) {
+    if (link->flags & LTOD_HAS_FALLBACK) {
+      link->connection.is_useless = !exchange->is_done;
+      return ltod_link_unsupported(link, exchange->err.text);
+    }
     reporter_say(&link->reporter, LTOD_NOTICE,
                  "%s; finishing with a private daemon, without the cache",
                  exchange->err.text);
-    connection_make_private(&link->connection);
+    connection_make_private(&link->connection, link->output);
     exchange->is_repeat = true;
     rc = converse(exchange, type, schema, request);
   }

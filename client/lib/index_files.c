@@ -1,7 +1,7 @@
 // The client's part in writing index files for a distributed build.
 #include "client/lib/link.h"
 
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 // An index with no modules, and the flag that tells a backend to skip its own.
 // These are the little-endian words that LLVM's writeIndexToFile gives for it.

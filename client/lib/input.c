@@ -1,9 +1,9 @@
 // A link's bitcode files: opening them, their symbols, and adding them.
 #include "client/lib/link.h"
 
-#include "client/lib/mapping.h"
-#include "proto/base/limits.h"
-#include "proto/bitcode/symbol_table.h"
+#include "common/base/mapping.h"
+#include "common/base/limits.h"
+#include "common/formats/symbol_table.h"
 
 static enum ltod_status fail_input(struct ltod_link *link, const char *name,
                                    const char *cause) {

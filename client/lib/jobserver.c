@@ -1,7 +1,7 @@
 #include "client/lib/jobserver.h"
 
 #include "client/lib/cleanup.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 // and one more for each token that it holds.
 #pragma once
 
-#include "proto/base/span.h"
+#include "common/base/span.h"
 
 struct jobserver;
 

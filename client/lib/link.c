@@ -2,7 +2,7 @@
 #include "client/lib/link.h"
 
 #include "client/lib/jobserver.h"
-#include "client/lib/mapping.h"
+#include "common/base/mapping.h"
 
 struct ltod_link *ltod_link_new(const char *output, ltod_report_fn *report,
                                 void *context) {
@@ -134,6 +134,8 @@ static int build_request(struct ltod_link *link, struct link_request *request,
       input_list_added(link, request, err) < 0)
     return -1;
   request->options = link->options.sent;
+  request->elapsed_us =
+      (uint64_t)(g_get_monotonic_time() - link->reporter.start_us);
   list_settings(link, request);
   return 0;
 }

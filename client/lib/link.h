@@ -6,7 +6,7 @@
 #include "client/lib/connection.h"
 #include "client/lib/link_options.h"
 #include "client/lib/reporter.h"
-#include "proto/bitcode/bitcode.h"
+#include "common/formats/bitcode.h"
 
 struct ltod_input {
   struct content content;
@@ -16,6 +16,11 @@ struct ltod_input {
   struct span resolutions;
   bool is_added;
   uint32_t position; // Among the added inputs.
+};
+
+struct object_details {
+  struct span data; // NULL until it is read.
+  const char *source;
 };
 
 struct ltod_link {
@@ -31,13 +36,12 @@ struct ltod_link {
   GHashTable *diagnostics_shown; // Before the request was repeated.
   LIST(struct ltod_input *) opened;
   LIST(struct ltod_input *) added;
-  LIST(const char *) thin_names; // Through ltod_link_object_source.
   LIST(struct shard) shards;
   unsigned flags;
   bool has_fallen_back;
   bool has_finished;
   LIST(struct ltod_object) objects;
-  struct span *object_data; // One for each object; NULL data until it is read.
+  struct object_details *object_details; // One for each object.
   size_t mapped_objects;
   struct cleanup cleanup; // Removes the files of objects that came as contents.
 };

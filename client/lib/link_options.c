@@ -252,6 +252,7 @@ int link_options_finish(struct link_options *options, struct settings *settings,
       options->object_path && *options->object_path;
   settle_block_sections(options);
   add_hot_cold_split(sent, settings);
+  sent->reuse = (enum reuse)settings->of[SETTING_REUSE].number;
   sent->codegen_level = MAX(sent->opt_level, 2);
   if (options->codegen_level && read_number("CGO", options->codegen_level, 3,
                                             &sent->codegen_level, err) < 0)

@@ -1,8 +1,8 @@
 // Turns options, as LLVMgold spells them, into the request's typed options.
 #pragma once
 
-#include "proto/base/settings.h"
-#include "proto/options.h"
+#include "common/settings/settings.h"
+#include "common/wire/options.h"
 
 // Files that options name. The request has their content, not their paths.
 enum option_file {

@@ -1,10 +1,9 @@
 // The objects of a finished link: in memory, or as files for a linker to read.
 #include "client/lib/link.h"
 
-#include "client/lib/mapping.h"
-#include "proto/base/io.h"
-#include "proto/base/place.h"
-#include "proto/bitcode/module.h"
+#include "common/base/mapping.h"
+#include "common/base/io.h"
+#include "common/settings/cache_dir.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -19,7 +18,7 @@ enum {
 const char *objects_store_path(struct ltod_link *link, const char *path) {
   if (g_path_is_absolute(path))
     return path;
-  return arena_printf(link->arena, "%s/" PLACE_LAYOUT "/%s",
+  return arena_printf(link->arena, "%s/" CACHE_DIR_LAYOUT "/%s",
                       link->settings.of[SETTING_DIR].text, path);
 }
 
@@ -49,17 +48,17 @@ static int by_task(const void *a, const void *b) {
 }
 
 // The caller may pass a copy of one of our objects, so it goes by its task.
-static struct span *data_of(struct ltod_link *link,
+static struct object_details *details_of(struct ltod_link *link,
                             const struct ltod_object *object) {
   const struct ltod_object *own = bsearch(
       object, link->objects.at, link->objects.count, sizeof *object, by_task);
-  return &link->object_data[own - link->objects.at];
+  return &link->object_details[own - link->objects.at];
 }
 
 // Returns the object's bytes, which are NULL on failure.
 static struct span load(struct ltod_link *link,
                         const struct ltod_object *object, struct error *err) {
-  struct span *data = data_of(link, object);
+  struct span *data = &details_of(link, object)->data;
   if (data->data)
     return *data;
   auto_fd fd = open(object->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -84,7 +83,7 @@ static int accept_contents(struct ltod_link *link, struct ltod_object *object,
   if (!bytes)
     return -1;
   object->size = g_bytes_get_size(bytes);
-  *data_of(link, object) = hold(link, bytes);
+  details_of(link, object)->data = hold(link, bytes);
   return 0;
 }
 
@@ -105,12 +104,16 @@ int objects_accept(struct ltod_link *link, const struct done *done,
                    struct error *err) {
   size_t count = done->objects.count;
   list_alloc(link->arena, link->objects, count);
-  link->object_data = arena_alloc(link->arena, count, sizeof(struct span));
+  link->object_details =
+      arena_alloc(link->arena, count, sizeof *link->object_details);
   for (size_t i = 0; i < count; i++) {
     const struct object *sent = &done->objects.at[i];
     if (i && sent->task <= sent[-1].task)
       return error_set(err, "the daemon sent objects out of order");
     link->objects.at[i] = (struct ltod_object){sent->task, NULL, sent->size};
+    if (sent->source && sent->source <= link->added.count)
+      link->object_details[i].source =
+          link->added.at[sent->source - 1]->content.name;
   }
   for (size_t i = 0; i < count; i++) {
     const struct object *sent = &done->objects.at[i];
@@ -188,25 +191,9 @@ size_t ltod_link_objects(const struct ltod_link *link,
   return link->objects.count;
 }
 
-static void list_thin_inputs(struct ltod_link *link) {
-  FOR_EACH (input, link->added)
-    if (module_traits_of((*input)->content.data, link->arena).is_thin)
-      list_push(link->arena, link->thin_names, (*input)->content.name);
-}
-
-// LLVM's tasks are the partitions of full LTO, then the thin modules in order.
 const char *ltod_link_object_source(struct ltod_link *link,
                                     const struct ltod_object *object) {
-  if (link->shards.count)
-    return link->added.at[link->shards.at[object->task].input]->content.name;
-  uint32_t first = MAX(link->options.sent.partitions, 1);
-  if (object->task < first)
-    return NULL;
-  if (!link->thin_names.count)
-    list_thin_inputs(link);
-  return object->task - first < link->thin_names.count
-             ? link->thin_names.at[object->task - first]
-             : NULL;
+  return details_of(link, object)->source;
 }
 
 enum ltod_status ltod_link_save(struct ltod_link *link,

@@ -1,7 +1,7 @@
 #include "client/lib/output.h"
 
-#include "proto/base/io.h"
-#include "proto/base/limits.h"
+#include "common/base/io.h"
+#include "common/base/limits.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // The contents of a MESSAGE_OUTPUT, which are in the message or in the store.
 #pragma once
 
-#include "proto/messages.h"
+#include "common/wire/messages.h"
 
 // Returns NULL on failure.
 GBytes *output_read(const struct output *output, struct error *err);

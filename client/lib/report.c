@@ -5,7 +5,7 @@
 static void send_report(struct ltod_link *link, struct link_report report) {
   struct error ignored;
   // A private daemon keeps no history.
-  if (link->connection.is_private ||
+  if (link->connection.is_private || link->connection.is_useless ||
       connection_establish(&link->connection, &ignored) < 0)
     return;
   g_autofree char *directory = g_get_current_dir();

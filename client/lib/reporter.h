@@ -1,7 +1,7 @@
 // Passes a link's messages to its user, and draws its progress on a terminal.
 #pragma once
 
-#include "proto/messages.h"
+#include "common/wire/messages.h"
 
 #include <ltod/ltod.h>
 

@@ -1,8 +1,8 @@
 // Adds the backends of a thin link that another tool has done.
 #include "client/lib/link.h"
 
-#include "proto/base/io.h"
-#include "proto/bitcode/shard_index.h"
+#include "common/base/io.h"
+#include "common/formats/shard_index.h"
 
 static const char *copy_text(struct ltod_link *link, const char *text) {
   return text ? arena_text(link->arena, span_of_text(text)) : "";

@@ -105,8 +105,8 @@ static bool read_argument(struct reader *reader,
 
 // The value of an option may be the next word, after a flag of its own:
 // "-plugin-opt O2", or "-mllvm -threshold -mllvm 5".
-static word_list join_values(word_list words, struct arena *arena) {
-  word_list joined = {0};
+static text_list join_values(text_list words, struct arena *arena) {
+  text_list joined = {arena_alloc(arena, words.count + 1, sizeof *joined.at)};
   for (size_t i = 0; i < words.count; i++) {
     const char **at = &words.at[i];
     size_t left = words.count - i;
@@ -121,13 +121,13 @@ static word_list join_values(word_list words, struct arena *arena) {
       word = arena_printf(arena, "-mllvm=%s=%s", at[1], at[3]);
       i += 3;
     }
-    list_push(arena, joined, word);
+    joined.at[joined.count++] = word;
   }
   return joined;
 }
 
-static word_list expand(char **argv, struct arena *arena) {
-  word_list words = {(const char **)argv, g_strv_length(argv)};
+static text_list expand(char **argv, struct arena *arena) {
+  text_list words = {(const char **)argv, g_strv_length(argv)};
   bool has_files = false;
   FOR_EACH (word, words)
     has_files |= **word == '@';
@@ -142,9 +142,9 @@ static word_list expand(char **argv, struct arena *arena) {
 }
 
 // Each default goes first, so that the user's own option overrides it.
-static word_list with_defaults(const struct reader *reader) {
+static text_list with_defaults(const struct reader *reader) {
   struct arena *arena = reader->arena;
-  word_list words = {0};
+  text_list words = {0};
   // As in GNU ld, a version script may name a symbol that nothing defines.
   list_push(arena, words, "--undefined-version");
   // clang passes a plugin for -flto, and this option only to a linker named
@@ -160,8 +160,15 @@ static word_list with_defaults(const struct reader *reader) {
   return words;
 }
 
+bool command_line_has(const struct command_line *command, const char *option) {
+  FOR_EACH (word, command->given)
+    if (g_str_equal(*word, option))
+      return true;
+  return false;
+}
+
 struct command_line command_line_read(char **argv, struct arena *arena) {
-  word_list given = join_values(expand(argv, arena), arena);
+  text_list given = join_values(expand(argv, arena), arena);
   struct reader reader = {{.given = given, .output = "a.out"}, arena};
   struct command_line *command = &reader.command;
   lld_argument_list arguments = lld_parse(given, arena);

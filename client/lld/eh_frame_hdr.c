@@ -1,6 +1,6 @@
 #include "client/lld/eh_frame_hdr.h"
 
-#include "proto/bitcode/native.h"
+#include "common/formats/elf_file.h"
 
 // The header starts with its version and the encodings of its fields. All of
 // its addresses are then 32-bit distances from the header.
@@ -51,15 +51,15 @@ static void replace_empty(const struct frames *frames, GHashTable *empty) {
 }
 
 void eh_frame_hdr_repair(uint8_t *data, size_t size) {
-  struct native file;
-  if (!native_open(span_of(data, size), &file) || file.header.e_type == ET_REL)
+  struct elf_file file;
+  if (!elf_file_open(span_of(data, size), &file) || file.header.e_type == ET_REL)
     return;
-  struct span header = native_named_section(&file, ".eh_frame_hdr");
+  struct span header = elf_file_named_section(&file, ".eh_frame_hdr");
   if (header.size < TABLE_OFFSET ||
       memcmp(header.data, usual_form, sizeof usual_form) != 0)
     return;
   struct frames frames = {header.data,
-                          native_named_section(&file, ".eh_frame")};
+                          elf_file_named_section(&file, ".eh_frame")};
   g_autoptr(GHashTable) empty = g_hash_table_new(NULL, NULL);
   struct entry entry;
   for (size_t at = TABLE_OFFSET; at + sizeof entry <= header.size;

@@ -1,7 +1,7 @@
 // Runs lld, and turns its calls into LLVM's LTO into calls of `hooks`. The
 // `real` functions are LLVM's own, and together they are stock lld.
-#include "client/lld/intercepts.def"
 #include "client/lld/lld.h"
+#include "common/base/intercept.h"
 
 #include <lld/Common/Driver.h>
 #include <lld/Common/ErrorHandler.h>
@@ -15,11 +15,6 @@ using namespace llvm;
 using namespace llvm::lto;
 
 LLD_HAS_DRIVER(elf)
-
-#define INTERCEPT(symbol, Result, name, ...)                                   \
-  Result real##name(__VA_ARGS__) asm("__real_" symbol);                        \
-  Result on##name(__VA_ARGS__) asm("__wrap_" symbol);                          \
-  Result on##name(__VA_ARGS__)
 
 namespace {
 
@@ -69,8 +64,8 @@ public:
   }
 };
 
-word_list toWords(ArrayRef<std::string> texts) {
-  word_list words = {static_cast<const char **>(arena_alloc(
+text_list toWords(ArrayRef<std::string> texts) {
+  text_list words = {static_cast<const char **>(arena_alloc(
                          current->arena, texts.size(), sizeof *words.at)),
                      0};
   for (const std::string &text : texts)
@@ -82,7 +77,7 @@ word_list toWords(ArrayRef<std::string> texts) {
 // The rest of what lld sets comes from LLVM's options, or is the same always.
 static_assert(sizeof(Config) == 1440, "see what lld puts into the new fields");
 
-word_list optionsOf(const Config &config, LTO::LTOKind kind) {
+text_list optionsOf(const Config &config, LTO::LTOKind kind) {
   const auto flag = [](bool isOn, const std::string &name) {
     return isOn ? name : "no-" + name;
   };
@@ -159,18 +154,18 @@ Error handOver(const lld_object &object, const AddStreamFn &addStream) {
 
 } // namespace
 
-INTERCEPT(CREATE_INPUT, Expected<std::unique_ptr<InputFile>>, CreateInput,
+INTERCEPT(Expected<std::unique_ptr<InputFile>>, create_input,
           MemoryBufferRef buffer) {
   void *input = current->hooks.on_bitcode(
       current->hooks.context, buffer.getBufferIdentifier().str().c_str(),
       span_of(buffer.getBufferStart(), buffer.getBufferSize()));
-  Expected<std::unique_ptr<InputFile>> file = realCreateInput(buffer);
+  Expected<std::unique_ptr<InputFile>> file = real_create_input(buffer);
   if (file)
     current->inputs[file->get()] = input;
   return file;
 }
 
-INTERCEPT(NEW_LTO, void, NewLTO, LTO *lto, Config config, ThinBackend backend,
+INTERCEPT(void, new_lto, LTO *lto, Config config, ThinBackend backend,
           unsigned partitions, LTO::LTOKind kind) {
   current->partitions = partitions;
   current->keepsObjects = config.AlwaysEmitRegularLTOObj;
@@ -180,10 +175,10 @@ INTERCEPT(NEW_LTO, void, NewLTO, LTO *lto, Config config, ThinBackend backend,
                config.RunCSIRInstr ? "" : config.CSIRProfile}),
       showsLLVM(config)};
   current->hooks.on_config(current->hooks.context, &described);
-  realNewLTO(lto, std::move(config), std::move(backend), partitions, kind);
+  real_new_lto(lto, std::move(config), std::move(backend), partitions, kind);
 }
 
-INTERCEPT(ADD_INPUT, Error, AddInput, LTO * /*lto*/,
+INTERCEPT(Error, add_input, LTO * /*lto*/,
           std::unique_ptr<InputFile> file,
           ArrayRef<SymbolResolution> resolutions) {
   std::vector<uint8_t> bits;
@@ -201,7 +196,7 @@ INTERCEPT(ADD_INPUT, Error, AddInput, LTO * /*lto*/,
   return Error::success();
 }
 
-INTERCEPT(COUNT_TASKS, unsigned, CountTasks, LTO *lto) {
+INTERCEPT(unsigned, count_tasks, LTO *lto) {
   lld_object_list objects = {};
   if (!current->added.empty() &&
       current->hooks.compile(current->hooks.context, &objects)) {
@@ -210,22 +205,22 @@ INTERCEPT(COUNT_TASKS, unsigned, CountTasks, LTO *lto) {
                     objects.count ? objects.at[objects.count - 1].task + 1 : 0);
   }
   for (auto &[file, resolutions] : current->added)
-    lld::checkError(realAddInput(lto, std::move(file), resolutions));
-  return realCountTasks(lto);
+    lld::checkError(real_add_input(lto, std::move(file), resolutions));
+  return real_count_tasks(lto);
 }
 
-INTERCEPT(OPEN_CACHE, Expected<FileCache>, OpenCache, const Twine &name,
+INTERCEPT(Expected<FileCache>, open_cache, const Twine &name,
           const Twine &prefix, const Twine &directory, AddBufferFn addBuffer) {
   if (!current->objects && directory.str() != LLD_NO_CACHE)
-    return realOpenCache(name, prefix, directory, std::move(addBuffer));
+    return real_open_cache(name, prefix, directory, std::move(addBuffer));
   current->addBuffer = std::move(addBuffer);
   return FileCache();
 }
 
-INTERCEPT(RUN_LTO, Error, RunLTO, LTO *lto, AddStreamFn addStream,
+INTERCEPT(Error, run_lto, LTO *lto, AddStreamFn addStream,
           FileCache cache) {
   if (!current->objects)
-    return realRunLTO(lto, std::move(addStream), std::move(cache));
+    return real_run_lto(lto, std::move(addStream), std::move(cache));
   for (const lld_object &each :
        ArrayRef(current->objects->at, current->objects->count))
     if (Error failure = handOver(each, addStream))
@@ -233,16 +228,16 @@ INTERCEPT(RUN_LTO, Error, RunLTO, LTO *lto, AddStreamFn addStream,
   return Error::success();
 }
 
-INTERCEPT(CREATE_OUTPUT, Expected<std::unique_ptr<FileOutputBuffer>>,
-          CreateOutput, StringRef path, size_t size, unsigned flags) {
+INTERCEPT(Expected<std::unique_ptr<FileOutputBuffer>>,
+          create_output, StringRef path, size_t size, unsigned flags) {
   Expected<std::unique_ptr<FileOutputBuffer>> file =
-      realCreateOutput(path, size, flags);
+      real_create_output(path, size, flags);
   if (!file)
     return file;
   return std::make_unique<Output>(std::move(*file));
 }
 
-int lld_main(word_list words, const struct lld_hooks *hooks,
+int lld_main(text_list words, const struct lld_hooks *hooks,
              struct arena *arena) {
   // Like lld, this frees nothing on the way out.
   current = new Link;

@@ -1,13 +1,11 @@
 // lld's ELF linker, as C calls.
 #pragma once
 
-#include "proto/base/arena.h"
+#include "common/base/arena.h"
 
 #include <ltod/ltod.h>
 
 G_BEGIN_DECLS
-
-typedef LIST(const char *) word_list;
 
 // An option or an input, as lld's own table reads it.
 struct lld_argument {
@@ -21,14 +19,14 @@ struct lld_argument {
 typedef LIST(struct lld_argument) lld_argument_list;
 
 // Both results live in `arena`.
-word_list lld_expand_response_files(word_list words, bool windows_quoting,
+text_list lld_expand_response_files(text_list words, bool windows_quoting,
                                     struct arena *arena);
-lld_argument_list lld_parse(word_list words, struct arena *arena);
+lld_argument_list lld_parse(text_list words, struct arena *arena);
 
 // The settings of LTO that lld has derived from its arguments.
 struct lld_config {
-  word_list options; // As ltod_link_option takes them.
-  word_list files;   // Those of the options that LLVM will read.
+  text_list options; // As ltod_link_option takes them.
+  text_list files;   // Those of the options that LLVM will read.
   // It asks for something other than objects, or to see LLVM at work.
   bool shows_llvm;
 };
@@ -62,7 +60,7 @@ struct lld_hooks {
 #define LLD_NO_CACHE "/dev/null/none"
 
 // Links, and returns the exit status. After a fatal error, lld exits instead.
-int lld_main(word_list words, const struct lld_hooks *hooks,
+int lld_main(text_list words, const struct lld_hooks *hooks,
              struct arena *arena);
 
 // Prints and counts a message as lld does one of LLVM's. Only for the hooks.

@@ -1,12 +1,12 @@
 #include "client/lld/lto.h"
 
 #include "client/ld/handover.h"
-#include "client/lib/mapping.h"
+#include "client/lib/link.h"
 #include "client/lld/eh_frame_hdr.h"
 #include "client/lld/restart.h"
 #include "client/lld/wrap.h"
-#include "proto/base/limits.h"
-#include "proto/bitcode/bitcode.h"
+#include "common/base/limits.h"
+#include "common/formats/bitcode.h"
 
 #include <unistd.h>
 
@@ -17,11 +17,11 @@ struct lto {
   // Once this is not LTOD_OK, libltod has said why, and is asked nothing more.
   enum ltod_status status;
   const char *stock_reason; // Why lld's own LTO is wanted, with no warning.
-  word_list removable_wrappers;
+  text_list removable_wrappers;
   bool has_error;
 };
 
-struct input {
+struct lld_input {
   struct ltod_input *opened; // NULL if libltod cannot read it.
   const char *name;
   bool may_wrap;
@@ -45,16 +45,33 @@ static void give_up(struct lto *lto, const char *format, const char *subject) {
         lto->link, arena_printf(lto->arena, format, subject));
 }
 
+// Tells the history how the link has ended, or that this process has left it.
+static void finish(struct lto *lto, const char *error) {
+  if (lto->link)
+    ltod_link_finish(lto->link, error);
+}
+
+static void restart(struct lto *lto, const char *option) {
+  if (command_line_has(lto->command, option))
+    return;
+  finish(lto, NULL);
+  restart_with_option(lto->command, option, lto->arena);
+}
+
 // The lld in this program is as old as the worker, and exports nothing of LLVM.
 static void leave_to_toolchain(struct lto *lto) {
   if (lto->status == LTOD_FAILED)
     _exit(1);
+  finish(lto, NULL);
   restart_in_toolchain_lld(lto->command, lto->arena);
 }
 
 static void begin(struct lto *lto) {
   if (!(lto->link = ltod_link_new(lto->command->output, report, lto)))
     _exit(1);
+  ltod_link_set_flags(lto->link,
+                      LTOD_IN_MEMORY | LTOD_WILL_FINISH |
+                          (lto->command->not_for_lld ? 0 : LTOD_HAS_FALLBACK));
   if (lto->command->loads_code) {
     give_up(lto, "ltod cannot load pass plugins (%s)",
             lto->command->loads_code);
@@ -64,7 +81,7 @@ static void begin(struct lto *lto) {
 
 static void *on_bitcode(void *context, const char *name, struct span data) {
   struct lto *lto = context;
-  struct input *input = arena_alloc(lto->arena, 1, sizeof *input);
+  struct lld_input *input = arena_alloc(lto->arena, 1, sizeof *input);
   input->name = arena_text(lto->arena, span_of_text(name));
   if (!lto->link)
     begin(lto);
@@ -86,7 +103,7 @@ static void *on_bitcode(void *context, const char *name, struct span data) {
   return input;
 }
 
-static void add_options(struct lto *lto, word_list options) {
+static void add_options(struct lto *lto, text_list options) {
   FOR_EACH (option, options)
     if (is_going(lto))
       lto->status = ltod_link_option(lto->link, *option);
@@ -110,7 +127,7 @@ static void on_config(void *context, const struct lld_config *config) {
 
 static void on_resolved(void *context, void *handle, struct span resolutions) {
   struct lto *lto = context;
-  const struct input *input = handle;
+  const struct lld_input *input = handle;
   if (!input->opened)
     give_up(lto, "ltod cannot read %s", input->name);
   if (!is_going(lto) || lto->stock_reason)
@@ -128,13 +145,9 @@ static lld_object_list take_objects(struct lto *lto) {
   lld_object_list objects;
   list_alloc(lto->arena, objects, ltod_link_objects(lto->link, &made));
   FOR_EACH (object, objects) {
-    struct error err;
-    GBytes *file = mapping_of_file(made->path, &err);
-    if (!file)
-      exit_with_error(err.text);
     *object = (struct lld_object){
         made->task, ltod_link_object_source(lto->link, made),
-        span_of(span_of_bytes(file).data, made->size)};
+        span_of(ltod_link_object_data(lto->link, made), made->size)};
     made++;
   }
   return objects;
@@ -142,7 +155,9 @@ static lld_object_list take_objects(struct lto *lto) {
 
 static bool compile(void *context, lld_object_list *objects) {
   struct lto *lto = context;
-  if (is_going(lto) && !lto->stock_reason)
+  if (is_going(lto) && lto->stock_reason)
+    link_report_fallback(lto->link, lto->stock_reason);
+  else if (is_going(lto))
     lto->status = ltod_link_run(lto->link);
   if (lto->status == LTOD_FAILED)
     return true; // lld has counted the error.
@@ -156,14 +171,14 @@ static bool compile(void *context, lld_object_list *objects) {
                             lto->command->not_for_lld));
     return true;
   }
-  if (!ltod_link_makes_objects(lto->link))
+  if (!ltod_link_makes_objects(lto->link)) {
+    finish(lto, NULL);
     _exit(0);
+  }
   *objects = take_objects(lto);
   FOR_EACH (name, lto->removable_wrappers)
     if (wrap_is_missed(*name, *objects))
-      restart_with_option(lto->command,
-                          arena_printf(lto->arena, "--undefined=%s", *name),
-                          lto->arena);
+      restart(lto, arena_printf(lto->arena, "--undefined=%s", *name));
   return true;
 }
 
@@ -182,7 +197,9 @@ static void on_message(void *context, struct span message) {
   if (lto->command->collects_sections &&
       g_regex_match_simple("undefined (\\w+ )?symbol: __(start|stop)_", text, 0,
                            0))
-    restart_with_option(lto->command, "-znostart-stop-gc", lto->arena);
+    restart(lto, "-znostart-stop-gc");
+  const char *error = strstr(text, "error: ") + strlen("error: ");
+  finish(lto, arena_text(lto->arena, span_of(error, strcspn(error, "\n"))));
 }
 
 int lto_link(const struct command_line *command, struct arena *arena) {
@@ -192,5 +209,7 @@ int lto_link(const struct command_line *command, struct arena *arena) {
     restart_in_toolchain_lld(command, arena);
   const struct lld_hooks hooks = {&lto,    on_bitcode, on_config, on_resolved,
                                   compile, on_output,  on_message};
-  return lld_main(command->words, &hooks, arena);
+  int status = lld_main(command->words, &hooks, arena);
+  finish(&lto, status ? "" : NULL);
+  return status;
 }

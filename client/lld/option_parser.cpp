@@ -19,7 +19,7 @@ static const char *keep(StringRef text, struct arena *arena) {
   return arena_text(arena, span_of(text.data(), text.size()));
 }
 
-word_list lld_expand_response_files(word_list words, bool windows_quoting,
+text_list lld_expand_response_files(text_list words, bool windows_quoting,
                                     struct arena *arena) {
   BumpPtrAllocator allocator;
   StringSaver saver(allocator);
@@ -36,7 +36,7 @@ word_list lld_expand_response_files(word_list words, bool windows_quoting,
   return words;
 }
 
-lld_argument_list lld_parse(word_list words, struct arena *arena) {
+lld_argument_list lld_parse(text_list words, struct arena *arena) {
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
   const lld::elf::ELFOptTable table;

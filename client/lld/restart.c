@@ -1,7 +1,8 @@
 #include "client/lld/restart.h"
 
+#include "client/ld/handover.h"
 #include "client/ld/launch.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 
 #include <stdio.h>
 #include <sys/auxv.h>
@@ -12,7 +13,7 @@ void exit_with_error(const char *text) {
   _exit(1);
 }
 
-static void become(const char *program, word_list words, struct arena *arena) {
+static void become(const char *program, text_list words, struct arena *arena) {
   struct error err;
   response_file_exec(program, (text_list){words.at, words.count}, arena, &err);
   exit_with_error(err.text);
@@ -20,13 +21,10 @@ static void become(const char *program, word_list words, struct arena *arena) {
 
 void restart_with_option(const struct command_line *command, const char *option,
                          struct arena *arena) {
-  word_list words = {0};
+  text_list words = {0};
   list_push(arena, words, option);
-  FOR_EACH (word, command->given) {
-    if (g_str_equal(*word, option))
-      return;
+  FOR_EACH (word, command->given)
     list_push(arena, words, *word);
-  }
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   become((const char *)getauxval(AT_EXECFN), words, arena);
 }
@@ -51,14 +49,14 @@ void restart_in_toolchain_lld(const struct command_line *command,
   if (!lld || g_getenv(guard))
     return;
   g_setenv(guard, "1", true);
-  word_list words = {0};
+  text_list words = {0};
   FOR_EACH (word, command->words)
     if (!g_str_has_suffix(*word, "=" LLD_NO_CACHE))
       list_push(arena, words, *word);
   become(lld, words, arena);
 }
 
-static bool takes_options(const char *linker, word_list words,
+static bool takes_options(const char *linker, text_list words,
                           struct arena *arena) {
   text_list arguments = {0};
   FOR_EACH (word, words)

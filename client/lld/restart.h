@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/lld/command_line.h"
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 // Each of these returns only if its way is not open.
 

@@ -8,9 +8,9 @@
 
 // Appends to `out` each of `wrapped` whose wrapper is among `symbols`, and may
 // be removed.
-void wrap_list_removable(word_list wrapped, const struct ltod_symbols *symbols,
+void wrap_list_removable(text_list wrapped, const struct ltod_symbols *symbols,
                          struct span resolutions, struct arena *arena,
-                         word_list *out);
+                         text_list *out);
 
 // Whether `objects` call `name`, and no longer have its wrapper.
 bool wrap_is_missed(const char *name, lld_object_list objects);

@@ -6,15 +6,15 @@
 // one. The first object also defines the common symbols that no module does.
 #include "client/plugin/plugin.h"
 
-#include "client/ld/response_file.h"
-#include "client/lib/mapping.h"
+#include "common/formats/response_file.h"
+#include "common/base/mapping.h"
 #include "client/plugin/symbol_editor.h"
 
 static void split_wrapped(struct symbol_editor *editor,
                           const struct plugin *plugin) {
   for (size_t i = editor->old.first_global; i < editor->old.count; i++) {
     Elf64_Sym symbol;
-    const char *name = native_symbol(&editor->old, i, &symbol);
+    const char *name = elf_file_symbol(&editor->old, i, &symbol);
     if (symbol.st_shndx == SHN_UNDEF ||
         !(traits_of(plugin, name) & TRAIT_WRAPPED) ||
         !symbol_editor_is_used(editor, i))
@@ -37,7 +37,7 @@ static void define_commons(struct symbol_editor *editor,
   for (size_t i = editor->old.first_global; i < editor->old.count; i++) {
     Elf64_Sym symbol;
     g_hash_table_insert(positions,
-                        (char *)native_symbol(&editor->old, i, &symbol),
+                        (char *)elf_file_symbol(&editor->old, i, &symbol),
                         GSIZE_TO_POINTER(i));
   }
   FOR_EACH (common, plugin->merged_commons) {

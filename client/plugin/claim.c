@@ -1,8 +1,8 @@
 // Claims the inputs that have bitcode, and reports their symbols to the linker.
 #include "client/plugin/plugin.h"
 
-#include "client/lib/mapping.h"
-#include "proto/bitcode/bitcode.h"
+#include "common/base/mapping.h"
+#include "common/formats/bitcode.h"
 
 #include <elf.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 // Ours are temporary or may be evicted, and a build would then link for ever.
 #include "client/plugin/plugin.h"
 
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #define DESCRIPTORS "/proc/self/fd/"
 #define SEPARATORS " \\\n"

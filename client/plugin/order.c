@@ -2,7 +2,7 @@
 // That is the order in which their constructors run.
 #include "client/plugin/plugin.h"
 
-#include "proto/bitcode/bitcode.h"
+#include "common/formats/bitcode.h"
 
 static int compare_places(const void *left, const void *right) {
   const struct module *a = *(struct module *const *)left;

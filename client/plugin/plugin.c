@@ -1,8 +1,8 @@
 // The hooks that mold, gold and GNU ld call, and the ways out of a link.
 #include "client/plugin/plugin.h"
 
-#include "client/ld/response_file.h"
-#include "proto/base/place.h"
+#include "common/formats/response_file.h"
+#include "common/settings/install.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

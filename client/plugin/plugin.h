@@ -5,7 +5,7 @@
 // decisions, have the daemon make objects, and add those to the link.
 #pragma once
 
-#include "client/ld/archive.h"
+#include "common/formats/archive.h"
 #include "client/ld/handover.h"
 #include "client/lib/cleanup.h"
 

@@ -2,8 +2,8 @@
 #include "client/plugin/plugin.h"
 
 #include "client/ld/target.h"
-#include "client/lib/mapping.h"
-#include "proto/bitcode/native.h"
+#include "common/base/mapping.h"
+#include "common/formats/elf_file.h"
 
 static enum ltod_status ask_linker(struct plugin *plugin,
                                    struct module *module) {
@@ -97,13 +97,13 @@ enum ltod_status review_decisions(struct plugin *plugin) {
 static bool has_type_constants(const char *path) {
   struct error ignored;
   g_autoptr(GBytes) mapping = mapping_of_file(path, &ignored);
-  struct native native;
-  if (!mapping || !native_open(span_of_bytes(mapping), &native))
+  struct elf_file native;
+  if (!mapping || !elf_file_open(span_of_bytes(mapping), &native))
     return false;
-  struct native_symbols symbols = native_symbols(&native);
+  struct elf_symbol_table symbols = elf_file_symbols(&native);
   Elf64_Sym symbol;
   for (size_t i = symbols.first_global; i < symbols.count; i++)
-    if (g_str_has_prefix(native_symbol(&symbols, i, &symbol), "__typeid_") &&
+    if (g_str_has_prefix(elf_file_symbol(&symbols, i, &symbol), "__typeid_") &&
         symbol.st_shndx == SHN_ABS)
       return true;
   return false;

@@ -2,18 +2,18 @@
 
 bool symbol_editor_init(struct symbol_editor *editor, struct span object) {
   *editor = (struct symbol_editor){0};
-  const struct native *native = &editor->native;
-  if (!native_open(object, &editor->native))
+  const struct elf_file *native = &editor->native;
+  if (!elf_file_open(object, &editor->native))
     return false;
-  editor->old = native_symbols(native);
+  editor->old = elf_file_symbols(native);
   guint count = (guint)editor->old.count;
   editor->symbols = g_array_new(false, false, sizeof(Elf64_Sym));
   g_array_set_size(editor->symbols, count);
   for (guint i = 0; i < count; i++)
-    native_symbol(&editor->old, i,
+    elf_file_symbol(&editor->old, i,
                   &g_array_index(editor->symbols, Elf64_Sym, i));
   struct span extended =
-      native_contents(native, native_section_of_type(native, SHT_SYMTAB_SHNDX));
+      elf_file_contents(native, elf_file_section_of_type(native, SHT_SYMTAB_SHNDX));
   editor->sections = g_array_new(false, true, sizeof(uint32_t));
   g_array_append_vals(editor->sections, extended.data,
                       (guint)(extended.size / sizeof(uint32_t)));
@@ -30,12 +30,12 @@ void symbol_editor_fini(struct symbol_editor *editor) {
 }
 
 // An entry has two words, or three with an addend. The second has the symbol.
-static bool table_uses(const struct native *native, size_t section,
+static bool table_uses(const struct elf_file *native, size_t section,
                        size_t symbol) {
-  uint32_t type = native_section(native, section).sh_type;
+  uint32_t type = elf_file_section(native, section).sh_type;
   if (type != SHT_REL && type != SHT_RELA)
     return false;
-  struct span table = native_contents(native, section);
+  struct span table = elf_file_contents(native, section);
   size_t word = native->is_32_bit ? sizeof(Elf32_Word) : sizeof(Elf64_Xword);
   size_t step = word * (type == SHT_REL ? 2 : 3);
   for (size_t at = 0; at + step <= table.size; at += step) {
@@ -78,7 +78,7 @@ void symbol_editor_replace(struct symbol_editor *editor, size_t index,
 }
 
 // The new contents go at the end of the file, so nothing else moves.
-static void replace_section(const struct native *native, GByteArray *file,
+static void replace_section(const struct elf_file *native, GByteArray *file,
                             size_t index, struct span contents) {
   static const uint8_t padding[8];
   span_append(file, span_of(padding, -(size_t)file->len % sizeof padding));
@@ -110,14 +110,14 @@ static GByteArray *pack_symbols(const struct symbol_editor *editor) {
 }
 
 GByteArray *symbol_editor_write(const struct symbol_editor *editor) {
-  const struct native *native = &editor->native;
-  size_t extended = native_section_of_type(native, SHT_SYMTAB_SHNDX);
+  const struct elf_file *native = &editor->native;
+  size_t extended = elf_file_section_of_type(native, SHT_SYMTAB_SHNDX);
   g_autoptr(GByteArray) table = pack_symbols(editor);
   GByteArray *file = g_byte_array_new();
   span_append(file, native->file);
   replace_section(native, file, editor->old.section, span_of_array(table));
   replace_section(native, file,
-                  native_section(native, editor->old.section).sh_link,
+                  elf_file_section(native, editor->old.section).sh_link,
                   span_of_array(editor->names));
   if (extended)
     replace_section(native, file, extended,

@@ -2,11 +2,11 @@
 // numbers, so nothing else in the object changes.
 #pragma once
 
-#include "proto/bitcode/native.h"
+#include "common/formats/elf_file.h"
 
 struct symbol_editor {
-  struct native native;
-  struct native_symbols old;
+  struct elf_file native;
+  struct elf_symbol_table old;
   GArray *symbols;  // Of Elf64_Sym.
   GArray *sections; // Their section numbers, if the object needs that table.
   GByteArray *names;

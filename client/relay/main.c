@@ -4,8 +4,8 @@
 // process never loads OpenSSL. Standard input is a socket, used both ways. An
 // empty CA-FILE stands for the system's certificates. If the server cannot be
 // reached or trusted, the client gets the reason as a refusal.
-#include "proto/base/io.h"
-#include "proto/tls/tls.h"
+#include "common/base/io.h"
+#include "common/tls/tls.h"
 
 #include <errno.h>
 #include <netdb.h>

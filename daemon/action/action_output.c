@@ -44,15 +44,15 @@ static bool add_object(struct action_output *output, struct store *store,
           add(output, store, ENTRY_OBJECT, &output->job_key, arena));
 }
 
-// The Module rung's entries: the trail, and the unit that its meta names.
-static void add_trail(struct action_output *output, struct store *store,
+// The module cache's entries: the manifest, and the unit that its meta names.
+static void add_manifest(struct action_output *output, struct store *store,
                       struct arena *arena) {
   if (!add(output, store, ENTRY_IMPORTS, &output->shape, arena))
     return;
   struct span meta = output->entries.at[output->entries.count - 1].meta;
   struct digest unit;
   if (meta.size == sizeof unit)
-    add(output, store, ENTRY_UNIT, memcpy(&unit, meta.data, meta.size), arena);
+    add(output, store, ENTRY_MODULE, memcpy(&unit, meta.data, meta.size), arena);
 }
 
 GBytes *action_output_pack(struct store *store, const struct job *job,
@@ -61,7 +61,7 @@ GBytes *action_output_pack(struct store *store, const struct job *job,
   struct action_output output = {job->key, job->shape, *result};
   if (result->outcome == OUTCOME_OK && !add_object(&output, store, arena))
     return NULL;
-  add_trail(&output, store, arena);
+  add_manifest(&output, store, arena);
   g_autoptr(GBytes) record = record_encode(&action_output_schema, &output);
   return blob_compress(span_of_bytes(record));
 }
@@ -73,7 +73,7 @@ static int decode(struct span data, struct arena *arena,
                                arena, output, err) < 0)
     return -1;
   FOR_EACH (entry, output->entries)
-    if (entry->kind != ENTRY_OBJECT && entry->kind != ENTRY_UNIT &&
+    if (entry->kind != ENTRY_OBJECT && entry->kind != ENTRY_MODULE &&
         entry->kind != ENTRY_IMPORTS)
       return error_set(err, "the result has an entry of the wrong kind");
   return 0;
@@ -89,9 +89,9 @@ static int put_entries(struct store *store, const struct action_output *output,
 }
 
 // These only save later work.
-static void put_trail(struct store *store, const struct action_output *output) {
+static void put_manifest(struct store *store, const struct action_output *output) {
   struct error ignored;
-  put_entries(store, output, ENTRY_UNIT, &ignored);
+  put_entries(store, output, ENTRY_MODULE, &ignored);
   put_entries(store, output, ENTRY_IMPORTS, &ignored);
 }
 
@@ -104,18 +104,18 @@ int action_output_unpack(struct store *store, const struct job *job,
   if (!digest_equal(&output.job_key, &job->key))
     return error_set(err, "the result is that of another job");
   *result = output.result;
-  put_trail(store, &output);
+  put_manifest(store, &output);
   if (put_entries(store, &output, ENTRY_OBJECT, err) < 0)
     result->outcome = OUTCOME_UNAVAILABLE;
   return 0;
 }
 
-void action_output_unpack_trail(struct store *store, const struct job *job,
+void action_output_unpack_manifest(struct store *store, const struct job *job,
                                 struct span data) {
   g_autoptr(arena_t) arena = arena_new();
   struct action_output output;
   struct error ignored;
   if (decode(data, arena, &output, &ignored) == 0 &&
       digest_equal(&output.shape, &job->shape))
-    put_trail(store, &output);
+    put_manifest(store, &output);
 }

@@ -4,8 +4,8 @@
 // Module rung come home too, so the next edit finds them there.
 #pragma once
 
-#include "daemon/job/job.h"
-#include "daemon/store/store.h"
+#include "common/records/job.h"
+#include "common/store/store.h"
 
 #define ACTION_FLAG "--action"
 #define ACTION_JOB "job" // A frame, as a daemon would send it.
@@ -21,7 +21,7 @@ int action_output_unpack(struct store *store, const struct job *job,
                          struct span data, struct arena *arena,
                          struct job_result *result, struct error *err);
 
-// Puts only the Module rung's entries into `store`, if the output is that of a
+// Puts only the module cache's entries into `store`, if the output is that of a
 // job with the same shape.
-void action_output_unpack_trail(struct store *store, const struct job *job,
+void action_output_unpack_manifest(struct store *store, const struct job *job,
                                 struct span data);

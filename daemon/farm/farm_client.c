@@ -2,9 +2,9 @@
 
 #include "daemon/loop/channel.h"
 #include "daemon/loop/child.h"
-#include "proto/base/io.h"
-#include "proto/base/limits.h"
-#include "proto/base/place.h"
+#include "common/base/io.h"
+#include "common/base/limits.h"
+#include "common/settings/install.h"
 
 #include <sys/socket.h>
 
@@ -109,7 +109,7 @@ static void start(struct farm_client *client,
   auto_fd ours = pair[0];
   auto_fd theirs = pair[1];
   g_autofree char *path = install_path(INSTALL_FARM);
-  g_autofree char *dir = g_path_get_dirname(clients->store->place.path);
+  g_autofree char *dir = g_path_get_dirname(clients->store->dir.path);
   int fds[] = {-1, -1, -1, [FARM_SOCKET_FD] = theirs,
                [FARM_WORKER_FD] = clients->worker_fd};
   client->process.data = g_rc_box_acquire(client);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "daemon/farm/messages.h"
-#include "daemon/store/store.h"
-#include "proto/base/settings.h"
+#include "common/store/store.h"
+#include "common/settings/settings.h"
 
 #include <uv.h>
 

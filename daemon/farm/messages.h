@@ -3,7 +3,7 @@
 // in any order.
 #pragma once
 
-#include "daemon/job/job.h"
+#include "common/records/job.h"
 
 enum farm_message {
   FARM_SETTINGS = 160,
@@ -35,8 +35,8 @@ struct farm_request {
   // The farm groups actions by these.
   const char *link_id;
   const char *build_id;
-  // For a look-up that misses: the daemon would like to try the Module rung,
-  bool seeks_trail;
+  // For a look-up that misses: the daemon would like to try the module cache,
+  bool seeks_manifest;
   // but only if what that makes can still reach the action cache.
   bool must_share;
 };
@@ -63,7 +63,7 @@ struct farm_reply {
   bool executed; // Rather than found in the action cache.
   uint64_t sent_bytes;
   uint64_t received_bytes;
-  bool has_trail; // The store has the one that was sought.
+  bool has_manifest; // The store has the one that was sought.
 };
 
 extern const struct schema farm_settings_schema, farm_request_schema,

@@ -24,19 +24,17 @@ static uint32_t tag_of(struct span data) {
 }
 
 struct decisions baseline_decisions(const struct job *job) {
-  const struct brief *brief = &job->brief;
   g_autoptr(GString) sources = g_string_new(NULL);
   FOR_EACH (module, job->modules)
     g_string_append_printf(sources, "%s\n", module->name);
   g_autofree char *side_files = g_strconcat(
       job->side_files.dwo_name, "\n", job->side_files.remarks_output, NULL);
   return (struct decisions){
-      tag_of(span_of(brief->facts.data,
-                     MIN(brief->facts.size, brief->own_fact_bytes))),
+      tag_of(job_own_facts(job)),
       tag_of(span_of_text(sources->str)), tag_of(span_of_text(side_files))};
 }
 
-const char *baseline_path(const struct place *place,
+const char *baseline_path(const struct cache_dir *cache,
                           const struct link_request *request,
                           struct arena *arena) {
   struct hasher hasher;
@@ -44,6 +42,6 @@ const char *baseline_path(const struct place *place,
   hasher_add_text(&hasher, request->directory);
   hasher_add_text(&hasher, request->output);
   struct digest name = hasher_finish(&hasher);
-  return arena_printf(arena, "%s/" HISTORY_FOLDER "/output-%.16s", place->path,
+  return arena_printf(arena, "%s/" HISTORY_FOLDER "/output-%.16s", cache->path,
                       digest_hex(&name).text);
 }

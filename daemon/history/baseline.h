@@ -3,7 +3,7 @@
 // shortened to tags.
 #pragma once
 
-#include "daemon/history/ledger.h"
+#include "common/records/counters.h"
 
 // The parts of a job that the thin link decides. All are 0 if they are unknown,
 // as the plan does not describe a job whose object is in the store.
@@ -36,6 +36,6 @@ uint64_t baseline_tag(const struct digest *digest);
 struct decisions baseline_decisions(const struct job *job);
 
 // The file for the links with this request's directory and output.
-const char *baseline_path(const struct place *place,
+const char *baseline_path(const struct cache_dir *cache,
                           const struct link_request *request,
                           struct arena *arena);

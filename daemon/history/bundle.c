@@ -1,15 +1,10 @@
 #include "daemon/history/bundle.h"
 
-#include "daemon/history/archive.h"
+#include "common/records/record_file.h"
 
 enum { KEPT_BUNDLES = 8, LIMIT_MIB = 512 };
 
 #define LIMIT_BYTES ((uint64_t)LIMIT_MIB << 20)
-
-static SCHEMA(bundled_blob, FIELD(bundled_blob, id), FIELD(bundled_blob, data));
-SCHEMA(bundle, FIELD(bundle, error), FIELD(bundle, version),
-       FIELD(bundle, worker), CHILD(bundle, job, job),
-       CHILD_LIST(bundle, blobs, bundled_blob));
 
 struct packing {
   struct store *store;
@@ -40,12 +35,12 @@ const char *bundle_write(struct store *store, struct bundle bundle,
     error_format(err, false, "the job reads more than %d MiB", LIMIT_MIB);
     return NULL;
   }
-  const char *folder = arena_printf(arena, "%s/bundles", store->place.path);
+  const char *folder = arena_printf(arena, "%s/bundles", store->dir.path);
   const char *path = arena_printf(arena, "%s/%.12s.bundle", folder,
                                   digest_hex(&bundle.job.key).text);
-  if (archive_write(path, &bundle_schema, &bundle, err) < 0)
+  if (record_file_write(path, &bundle_schema, &bundle, err) < 0)
     return NULL;
-  archive_prune(folder, KEPT_BUNDLES,
-                MAX(LIMIT_BYTES, archive_disk_bytes(path)));
+  record_file_prune(folder, KEPT_BUNDLES,
+                MAX(LIMIT_BYTES, record_file_disk_bytes(path)));
   return path;
 }

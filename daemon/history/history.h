@@ -1,93 +1,18 @@
-// The history: one file for each link, named by its number, beside the
+// Writes the history: one file for each link, named by its number, beside the
 // baselines of baseline.h. The oldest go when the size limit is reached.
 #pragma once
 
-#include "daemon/history/ledger.h"
+#include "common/records/link_record.h"
 
-#define HISTORY_FOLDER "history"
-
-// One cause of a job. docs/observing.md lists the kinds.
-struct reason {
-  const char *kind;
-  const char *subject;  // The file or option that it is about, if any.
-  const char *function; // For an import, if it is known.
-  const char *text;     // The same, for people.
-};
-
-// A job that a link ran, or waited for.
-struct job_record {
-  const char *module; // Its source file.
-  const char *input;  // The linker's name for its bitcode.
-  const char *rung;   // "none" if it was compiled, "module" or "backend".
-  LIST(struct reason) reasons;
-  const char *code_obstacle;
-  bool remote;
-  bool shared;
-  uint64_t start_us; // Since the link began.
-  uint64_t wall_us;
-  uint64_t cpu_us;
-  uint64_t peak_bytes;
-  uint64_t input_bytes; // With the modules that it imports from.
-  uint64_t object_bytes;
-  uint32_t functions_reused;
-  uint32_t functions_optimized;
-  uint32_t code_reused;
-  uint32_t code_compiled;
-  LIST(struct sample) samples;
-};
-
-// The CPU time that each rung spared, estimated from earlier compiles.
-struct savings {
-  uint64_t link_us;
-  uint64_t backend_us;
-  uint64_t module_us;
-  uint64_t function_us;
-};
-
-struct link_record {
-  uint64_t id;
-  const char *output;
-  const char *directory;
-  const char *outcome; // "ok", "failed", "cancelled" or "fallback".
-  const char *error;
-  const char *fallback; // Why the toolchain's own LTO did the link, if so.
-  const char *version;  // Of ltod and LLVM.
-  uint64_t started_unix_us;
-  uint64_t wall_us; // From the request to the reply, so without the linker.
-  uint32_t cores;
-  uint32_t inputs;
-  uint32_t objects;
-  struct counters counters;
-  struct savings saved;
-  // The link that the reasons compare this one with, or 0, and the inputs that
-  // were not in it.
-  uint64_t baseline;
-  LIST(const char *) changed_inputs;
-  struct profile_match profile;
-  struct text_sizes text; // Of all its objects.
-  struct job_record plan; // All zero if the Link rung had the answer.
-  LIST(struct job_record) jobs;
-};
-
-struct link_ids {
-  LIST(uint64_t) newest_first;
-};
-
-extern const struct schema link_record_schema, reason_schema;
-
-// Gives `record` the next number, and stores it. `ledger` must be locked.
-void history_add(const struct place *place, struct ledger *ledger,
+// Gives `record` the next number, and stores it. `totals` must be locked.
+void history_add(const struct cache_dir *cache, struct totals *totals,
                  struct link_record *record, uint64_t limit_bytes);
 
 // Corrects the outcome of a stored record by its client's report.
-void history_amend(const struct place *place, struct ledger *ledger,
+void history_amend(const struct cache_dir *cache, struct totals *totals,
                    uint64_t id, const struct link_report *report);
 
 // Removes the oldest files if the history has passed its limit.
-void history_trim(const struct place *place, struct ledger *ledger,
+void history_trim(const struct cache_dir *cache, struct totals *totals,
                   uint64_t limit_bytes);
 
-struct link_ids history_list(const struct place *place, struct arena *arena);
-
-int history_read(const struct place *place, uint64_t id, struct arena *arena,
-                 struct link_record *record, struct error *err);

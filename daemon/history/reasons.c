@@ -1,6 +1,6 @@
 #include "daemon/history/reasons.h"
 
-#include "daemon/history/words.h"
+#include "common/base/display.h"
 
 // One edit to a header can change every module. Past this many reasons for one
 // job, more would only fill the history.
@@ -29,36 +29,36 @@ static bool has_llvm_arg(const struct options *options, const char *wanted) {
   return false;
 }
 
-static void name_llvm_args(struct inquiry *inquiry, const struct options *in,
+static void name_llvm_args(struct comparison *comparison, const struct options *in,
                            const struct options *not_in, const char *verb) {
   FOR_EACH (arg, in->llvm_args)
     if (!has_llvm_arg(not_in, *arg))
-      give(inquiry->arena, &inquiry->common, (struct reason){"option", *arg},
+      give(comparison->arena, &comparison->common, (struct reason){"option", *arg},
            "option %s was %s", *arg, verb);
 }
 
-static void compare_llvm_args(struct inquiry *inquiry) {
-  size_t earlier = inquiry->common.reasons.count;
-  const struct options *before = &inquiry->before->options;
-  name_llvm_args(inquiry, &inquiry->now->options, before, "added");
-  name_llvm_args(inquiry, before, &inquiry->now->options, "removed");
-  if (inquiry->common.reasons.count == earlier)
-    give(inquiry->arena, &inquiry->common, (struct reason){"option"},
+static void compare_llvm_args(struct comparison *comparison) {
+  size_t earlier = comparison->common.reasons.count;
+  const struct options *before = &comparison->before->options;
+  name_llvm_args(comparison, &comparison->now->options, before, "added");
+  name_llvm_args(comparison, before, &comparison->now->options, "removed");
+  if (comparison->common.reasons.count == earlier)
+    give(comparison->arena, &comparison->common, (struct reason){"option"},
          "the order of LLVM's options changed");
 }
 
-static void compare_option_file(struct inquiry *inquiry, const char *option,
+static void compare_option_file(struct comparison *comparison, const char *option,
                                 const struct digest *before,
                                 const struct digest *now) {
   const char *name = "";
-  FOR_EACH (file, inquiry->request->option_files)
+  FOR_EACH (file, comparison->request->option_files)
     if (digest_equal(&file->id, now))
       name = file->name;
   if (!digest_is_set(now))
-    give(inquiry->arena, &inquiry->common, (struct reason){"option", option},
+    give(comparison->arena, &comparison->common, (struct reason){"option", option},
          "option %s was removed", option);
   else
-    give(inquiry->arena, &inquiry->common, (struct reason){"profile", name},
+    give(comparison->arena, &comparison->common, (struct reason){"profile", name},
          "%s (option %s) %s", name, option,
          digest_is_set(before) ? "changed" : "was added");
 }
@@ -81,10 +81,10 @@ static bool field_differs(const struct field *field, const void *before,
 }
 
 // It goes by the schema, so that a new option is covered by default.
-static void compare_options(struct inquiry *inquiry,
+static void compare_options(struct comparison *comparison,
                             const struct schema *schema, const char *prefix,
                             const char *before, const char *now) {
-  struct arena *arena = inquiry->arena;
+  struct arena *arena = comparison->arena;
   for (size_t i = 0; i < schema->field_count; i++) {
     const struct field *field = &schema->fields[i];
     if (!field_differs(field, before, now))
@@ -93,22 +93,22 @@ static void compare_options(struct inquiry *inquiry,
     const void *new = now + field->offset;
     const char *name = g_strdelimit(
         arena_printf(arena, "%s%s", prefix, field->name), "_", '-');
-    if (new == &inquiry->now->options.llvm_args)
-      compare_llvm_args(inquiry);
-    else if (new == &inquiry->now->options.relocation)
-      give(arena, &inquiry->common, (struct reason){"option", name},
+    if (new == &comparison->now->options.llvm_args)
+      compare_llvm_args(comparison);
+    else if (new == &comparison->now->options.relocation)
+      give(arena, &comparison->common, (struct reason){"option", name},
            "the kind of output changed (-pie, -no-pie, -shared or -r)");
     else if (field->is_list || field->kind == FIELD_U64 ||
              field->kind == FIELD_BYTES)
-      give(arena, &inquiry->common, (struct reason){"option", name},
+      give(arena, &comparison->common, (struct reason){"option", name},
            "option %s changed", name);
     else if (field->kind == FIELD_RECORD)
-      compare_options(inquiry, field->schema, arena_printf(arena, "%s-", name),
+      compare_options(comparison, field->schema, arena_printf(arena, "%s-", name),
                       old, new);
     else if (field->kind == FIELD_DIGEST)
-      compare_option_file(inquiry, name, old, new);
+      compare_option_file(comparison, name, old, new);
     else
-      give(arena, &inquiry->common, (struct reason){"option", name},
+      give(arena, &comparison->common, (struct reason){"option", name},
            "option %s changed from %s to %s", name,
            shown_value(arena, field, old), shown_value(arena, field, new));
   }
@@ -121,10 +121,10 @@ static const char *plain_name(const char *name) {
   return name;
 }
 
-void inquiry_init(struct inquiry *inquiry, struct arena *arena,
+void comparison_init(struct comparison *comparison, struct arena *arena,
                   const struct link_request *request,
                   const struct baseline *before, const struct baseline *now) {
-  *inquiry = (struct inquiry){arena,
+  *comparison = (struct comparison){arena,
                               request,
                               before,
                               now,
@@ -132,46 +132,46 @@ void inquiry_init(struct inquiry *inquiry, struct arena *arena,
                               g_hash_table_new(g_str_hash, g_str_equal),
                               g_hash_table_new(g_str_hash, g_str_equal)};
   FOR_EACH (file, before->files)
-    g_hash_table_insert(inquiry->earlier_files, (char *)file->name, &file->id);
+    g_hash_table_insert(comparison->earlier_files, (char *)file->name, &file->id);
   FOR_EACH (tag, before->inputs)
-    g_hash_table_add(inquiry->earlier_inputs, tag);
+    g_hash_table_add(comparison->earlier_inputs, tag);
   FOR_EACH (module, before->modules)
-    g_hash_table_insert(inquiry->earlier_modules,
+    g_hash_table_insert(comparison->earlier_modules,
                         (char *)plain_name(module->name), module);
   if (!before->link)
     return;
   if (!digest_equal(&before->worker, &now->worker))
-    give(arena, &inquiry->common, (struct reason){"compiler"},
+    give(arena, &comparison->common, (struct reason){"compiler"},
          "the compiler in ltod changed");
-  compare_options(inquiry, &options_schema, "", (const char *)&before->options,
+  compare_options(comparison, &options_schema, "", (const char *)&before->options,
                   (const char *)&now->options);
 }
 
-void inquiry_fini(struct inquiry *inquiry) {
-  g_hash_table_unref(inquiry->earlier_inputs);
-  g_hash_table_unref(inquiry->earlier_modules);
-  g_hash_table_unref(inquiry->earlier_files);
+void comparison_fini(struct comparison *comparison) {
+  g_hash_table_unref(comparison->earlier_inputs);
+  g_hash_table_unref(comparison->earlier_modules);
+  g_hash_table_unref(comparison->earlier_files);
 }
 
-bool inquiry_is_new_input(const struct inquiry *inquiry,
+bool comparison_is_new_input(const struct comparison *comparison,
                           const struct digest *id) {
   uint64_t tag = baseline_tag(id);
-  return !g_hash_table_contains(inquiry->earlier_inputs, &tag);
+  return !g_hash_table_contains(comparison->earlier_inputs, &tag);
 }
 
-const struct module_state *inquiry_earlier(const struct inquiry *inquiry,
+const struct module_state *comparison_earlier(const struct comparison *comparison,
                                            const char *name) {
-  return g_hash_table_lookup(inquiry->earlier_modules, plain_name(name));
+  return g_hash_table_lookup(comparison->earlier_modules, plain_name(name));
 }
 
-static void name_changed_files(const struct inquiry *inquiry,
+static void name_changed_files(const struct comparison *comparison,
                                const struct job *job,
                                struct job_record *record) {
   FOR_EACH (file, job->files) {
     const struct digest *id =
-        g_hash_table_lookup(inquiry->earlier_files, file->name);
+        g_hash_table_lookup(comparison->earlier_files, file->name);
     if (id && !digest_equal(id, &file->id))
-      give(inquiry->arena, record, (struct reason){"file", file->name},
+      give(comparison->arena, record, (struct reason){"file", file->name},
            "reads %s, which changed", file->name);
   }
 }
@@ -181,7 +181,7 @@ static void name_import(struct arena *arena, struct job_record *record,
   static const char *const verbs[] = {[IMPORT_CHANGED] = "imports",
                                       [IMPORT_ADDED] = "now imports",
                                       [IMPORT_REMOVED] = "no longer imports"};
-  const char *function = words_symbol(arena, import->function);
+  const char *function = display_symbol(arena, import->function);
   give(arena, record, (struct reason){"import", import->source, function},
        "%s `%s` from %s, which changed",
        verbs[import->change % G_N_ELEMENTS(verbs)], function, import->source);
@@ -192,7 +192,7 @@ static void name_changed_source(struct arena *arena,
                                 const char *source, struct job_record *record) {
   size_t earlier = record->reasons.count;
   FOR_EACH (import, result->changed_imports)
-    if (result->rung == RUNG_NONE && *import->function &&
+    if (result->level == LEVEL_NONE && *import->function &&
         g_str_equal(import->source, source))
       name_import(arena, record, import);
   if (record->reasons.count == earlier)
@@ -200,19 +200,19 @@ static void name_changed_source(struct arena *arena,
          "imports from %s, which changed", source);
 }
 
-static void name_changed_inputs(const struct inquiry *inquiry,
+static void name_changed_inputs(const struct comparison *comparison,
                                 const struct job *job,
                                 const struct job_result *result,
                                 struct job_record *record) {
-  struct arena *arena = inquiry->arena;
+  struct arena *arena = comparison->arena;
   if (job->kind != JOB_BACKEND) {
-    FOR_EACH (name, inquiry->new_full_inputs)
+    FOR_EACH (name, comparison->new_full_inputs)
       give(arena, record, (struct reason){"changed", *name}, "%s changed",
            *name);
     return;
   }
   FOR_EACH (module, job->modules) {
-    if (!inquiry_is_new_input(inquiry, &module->id))
+    if (!comparison_is_new_input(comparison, &module->id))
       continue;
     if (module == job->modules.at)
       give(arena, record, (struct reason){"changed", module->name},
@@ -240,15 +240,15 @@ static const char *changed_decision(const struct job *job,
   return "the thin link's decisions about its imports changed";
 }
 
-void inquiry_explain(const struct inquiry *inquiry, const struct job *job,
+void comparison_explain(const struct comparison *comparison, const struct job *job,
                      const struct job_result *result,
                      const struct module_state *state,
                      struct job_record *record) {
-  struct arena *arena = inquiry->arena;
-  const struct module_state *earlier = inquiry_earlier(inquiry, state->name);
+  struct arena *arena = comparison->arena;
+  const struct module_state *earlier = comparison_earlier(comparison, state->name);
   if (!earlier) {
     give(arena, record, (struct reason){"new"}, "new: %s",
-         inquiry->before->link ? "it was not in the previous link"
+         comparison->before->link ? "it was not in the previous link"
                                : "no earlier link of this output is known");
     return;
   }
@@ -257,12 +257,12 @@ void inquiry_explain(const struct inquiry *inquiry, const struct job *job,
     return;
   }
   if (earlier->key != state->key) {
-    FOR_EACH (reason, inquiry->common.reasons)
+    FOR_EACH (reason, comparison->common.reasons)
       give(arena, record, *reason, "%s", reason->text);
-    name_changed_inputs(inquiry, job, result, record);
+    name_changed_inputs(comparison, job, result, record);
   }
   if (state->result != state->key)
-    name_changed_files(inquiry, job, record);
+    name_changed_files(comparison, job, record);
   if (!record->reasons.count)
     give(arena, record, (struct reason){"decisions"}, "%s",
          changed_decision(job, earlier->decisions, state->decisions));

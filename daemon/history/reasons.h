@@ -5,7 +5,7 @@
 #include "daemon/history/baseline.h"
 #include "daemon/history/history.h"
 
-struct inquiry {
+struct comparison {
   struct arena *arena;
   const struct link_request *request;
   const struct baseline *before; // Its `link` is 0 if there was none.
@@ -18,20 +18,20 @@ struct inquiry {
 };
 
 // Only the decisions and modules of `now` may still be unset.
-void inquiry_init(struct inquiry *inquiry, struct arena *arena,
+void comparison_init(struct comparison *comparison, struct arena *arena,
                   const struct link_request *request,
                   const struct baseline *before, const struct baseline *now);
-void inquiry_fini(struct inquiry *inquiry);
+void comparison_fini(struct comparison *comparison);
 
-bool inquiry_is_new_input(const struct inquiry *inquiry,
+bool comparison_is_new_input(const struct comparison *comparison,
                           const struct digest *id);
 
 // The module of this name in the baseline, or NULL.
-const struct module_state *inquiry_earlier(const struct inquiry *inquiry,
+const struct module_state *comparison_earlier(const struct comparison *comparison,
                                            const char *name);
 
 // Gives `record` at least one reason.
-void inquiry_explain(const struct inquiry *inquiry, const struct job *job,
+void comparison_explain(const struct comparison *comparison, const struct job *job,
                      const struct job_result *result,
                      const struct module_state *state,
                      struct job_record *record);

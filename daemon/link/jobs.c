@@ -1,10 +1,13 @@
-// Runs a job for a link, and says which input is at fault when it fails.
+#include "daemon/link/jobs.h"
+
+#include "daemon/link/crash_bundle.h"
 #include "daemon/link/link.h"
+#include "daemon/link/reply.h"
 
 // Each round of included files, and each lost blob, costs a run.
 enum { MAX_RUNS = 64 };
 
-struct errand {
+struct attempt {
   struct link *link;
   struct job *job;
   uint32_t input;
@@ -31,12 +34,12 @@ static void on_farm_trouble(void *owner, const char *reason) {
   g_autofree char *text =
       g_strdup_printf("the farm failed, so its work runs here: %s", reason);
   link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
-            &(struct diagnostic){SEVERITY_WARNING, text});
+            &(struct diagnostic){SEVERITY_NOTICE, text});
 }
 
-static void dispatch(struct errand *errand) {
-  struct link *link = errand->link;
-  const struct job *job = errand->job;
+static void dispatch(struct attempt *attempt) {
+  struct link *link = attempt->link;
+  const struct job *job = attempt->job;
   // A client's LLVM options can start programs, as can passes such as view-cfg,
   // and a farm's workers are not confined.
   bool needs_confinement =
@@ -44,54 +47,53 @@ static void dispatch(struct errand *errand) {
       (job->options.llvm_args.count || *job->options.pass_pipeline);
   if (needs_confinement || !settings_has(&link->settings, SETTING_REMOTE) ||
       (job->kind != JOB_BACKEND && job->kind != JOB_CODEGEN)) {
-    sched_submit(&link->group, job, errand->cost, on_job_done, errand);
+    sched_submit(&link->group, job, attempt->cost, on_job_done, attempt);
     return;
   }
   if (!link->offload)
     link->offload = offload_open(&link->services->farms, &link->settings,
                                  &link->group, &link->farm, on_farm_trouble);
-  offload_submit(link->offload, job, errand->cost, on_job_done, errand);
+  offload_submit(link->offload, job, attempt->cost, on_job_done, attempt);
 }
 
 // The user's name for the input that a job was reading or making.
-static const char *culprit(const struct errand *errand, uint32_t module) {
-  const struct link_request *request = &errand->link->request;
-  const struct job *job = errand->job;
-  bool own = module == 0 && errand->input != NO_INPUT;
-  if (job->kind == JOB_PLAN && module < request->inputs.count)
+static const char *culprit(const struct attempt *attempt, uint32_t module) {
+  const struct link_request *request = &attempt->link->request;
+  const struct job *job = attempt->job;
+  bool own = module == 0 && attempt->input != NO_INPUT;
+  if ((job->kind == JOB_PLAN || job->kind == JOB_VERIFY) && module < request->inputs.count)
     return request->inputs.at[module].name;
   if (module < job->modules.count && !own)
     FOR_EACH (input, request->inputs)
       if (digest_equal(&input->id, &job->modules.at[module].id))
         return input->name;
-  return errand->input < request->inputs.count
-             ? request->inputs.at[errand->input].name
+  return attempt->input < request->inputs.count
+             ? request->inputs.at[attempt->input].name
              : request->output;
 }
 
 static void submit(void *context) {
-  struct errand *errand = context;
-  struct link *link = errand->link;
-  struct job *job = errand->job;
+  struct attempt *attempt = context;
+  struct link *link = attempt->link;
+  struct job *job = attempt->job;
   job->files.count = 0;
-  FOR_EACH (name, errand->names)
-    list_push(link->arena, job->files, *supply_file(link, *name));
-  job->verify = link->settings.of[SETTING_VERIFY].number;
-  if (errand->runs++ == MAX_RUNS)
+  FOR_EACH (name, attempt->names)
+    list_push(link->arena, job->files, *uploads_file(link, *name));
+  if (attempt->runs++ == MAX_RUNS)
     link_fail(
         link, OUTCOME_FAILED,
         "%s: included files nest too deeply, or keep vanishing from the cache",
-        culprit(errand, NO_INPUT));
+        culprit(attempt, NO_INPUT));
   else
-    dispatch(errand);
+    dispatch(attempt);
 }
 
 // LLVM does not say which of the modules that it was merging is damaged. So
 // after such a failure, a check reads them one by one.
-static bool may_blame_wrongly(const struct errand *errand,
+static bool may_blame_wrongly(const struct attempt *attempt,
                               const struct job_result *result,
                               const struct job_trace *trace) {
-  const struct job *job = errand->job;
+  const struct job *job = attempt->job;
   if (result->outcome != OUTCOME_FAILED || result->product.diagnostics.count)
     return false;
   return job->kind == JOB_PLAN ? trace->module == NO_INPUT
@@ -106,28 +108,35 @@ static void fail(struct link *link, enum outcome outcome, const char *reason,
     link_fail(link, outcome, "%s", reason);
 }
 
-static void on_failure(struct errand *errand, const struct job_result *result,
+static void on_failure(struct attempt *attempt, const struct job_result *result,
                        const struct job_trace *trace) {
-  struct link *link = errand->link;
+  struct link *link = attempt->link;
   const char *failure = arena_printf(
-      link->arena, "%s: %s", culprit(errand, trace->module), result->reason);
-  const struct job *crashed = trace->crashed ? errand->job : NULL;
-  if (may_blame_wrongly(errand, result, trace)) {
+      link->arena, "%s: %s", culprit(attempt, trace->module), result->reason);
+  const struct job *crashed = trace->crashed ? attempt->job : NULL;
+  if (may_blame_wrongly(attempt, result, trace)) {
     struct job *check = arena_alloc(link->arena, 1, sizeof *check);
     *check = (struct job){.kind = JOB_CHECK,
-                          .options = errand->job->options,
-                          .modules = errand->job->modules};
-    errand->job = check;
-    errand->first_failure = failure;
-    errand->first_crashed = crashed;
-    errand->cost.time_us = UINT64_MAX; // It goes first.
-    submit(errand);
+                          .options = attempt->job->options,
+                          .modules = attempt->job->modules};
+    attempt->job = check;
+    attempt->first_failure = failure;
+    attempt->first_crashed = crashed;
+    attempt->cost.time_us = UINT64_MAX; // It goes first.
+    submit(attempt);
     return;
   }
-  link_send_diagnostics(link, result->product.diagnostics.at,
-                        result->product.diagnostics.count);
-  if (errand->first_failure && trace->module == NO_INPUT)
-    fail(link, result->outcome, errand->first_failure, errand->first_crashed);
+  // A linker adds nothing to LLVM's errors, so the last of them is the reason.
+  const struct diagnostic *last = NULL;
+  FOR_EACH (each, result->product.diagnostics)
+    if (each->severity == SEVERITY_ERROR &&
+        g_str_equal(result->reason, JOB_REPORTED_ERRORS))
+      failure = (last = each)->text;
+  FOR_EACH (each, result->product.diagnostics)
+    if (each != last)
+      link_send_diagnostics(link, each, 1);
+  if (attempt->first_failure && trace->module == NO_INPUT)
+    fail(link, result->outcome, attempt->first_failure, attempt->first_crashed);
   else
     fail(link, result->outcome, failure, crashed);
 }
@@ -142,29 +151,29 @@ static bool lost_its_module(const struct job *job, const struct want *want) {
 
 static void on_job_done(void *context, const struct job_result *result,
                         const struct job_trace *trace) {
-  struct errand *errand = context;
-  struct link *link = errand->link;
+  struct attempt *attempt = context;
+  struct link *link = attempt->link;
   FOR_EACH (name, result->want.names)
-    list_push(link->arena, errand->names,
+    list_push(link->arena, attempt->names,
               arena_text(link->arena, span_of_text(*name)));
-  if (lost_its_module(errand->job, &result->want))
-    errand->done(errand->context,
+  if (lost_its_module(attempt->job, &result->want))
+    attempt->done(attempt->context,
                  &(struct job_result){.outcome = OUTCOME_UNAVAILABLE}, trace);
   else if (result->want.blobs.count || result->want.names.count)
-    supply_fetch(link, &result->want, submit, errand);
+    uploads_fetch(link, &result->want, submit, attempt);
   else if (result->outcome != OUTCOME_OK)
-    on_failure(errand, result, trace);
-  else if (errand->first_failure)
-    fail(link, OUTCOME_FAILED, errand->first_failure, errand->first_crashed);
+    on_failure(attempt, result, trace);
+  else if (attempt->first_failure)
+    fail(link, OUTCOME_FAILED, attempt->first_failure, attempt->first_crashed);
   else
-    errand->done(errand->context, result, trace);
+    attempt->done(attempt->context, result, trace);
 }
 
 void jobs_run(struct link *link, struct job *job, uint32_t input,
               struct cost cost, job_done_fn *done, void *context) {
-  struct errand *errand = arena_alloc(link->arena, 1, sizeof *errand);
-  *errand = (struct errand){link, job, input, cost, done, context};
+  struct attempt *attempt = arena_alloc(link->arena, 1, sizeof *attempt);
+  *attempt = (struct attempt){link, job, input, cost, done, context};
   if (job->kind == JOB_CODEGEN)
     link_pin(link, &job->modules.at[0].id);
-  submit(errand);
+  submit(attempt);
 }

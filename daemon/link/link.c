@@ -1,12 +1,15 @@
 // The life of a link: its request, the messages that follow, and its end.
 #include "daemon/link/link.h"
 
-#include "daemon/link/watch.h"
-#include "proto/base/limits.h"
+#include "daemon/link/monitor.h"
+#include "daemon/link/progress.h"
+#include "daemon/link/reply.h"
+#include "daemon/loop/serial.h"
+#include "common/base/limits.h"
 
 static void link_clear(void *data) {
   struct link *link = data;
-  supply_fini(&link->supply);
+  uploads_fini(&link->uploads);
   arena_free(link->arena);
 }
 
@@ -14,30 +17,30 @@ void link_unref(void *link) {
   g_rc_box_release_full(link, link_clear);
 }
 
-struct link_errand {
+struct link_work {
   struct link *link;
   background_fn *work;
   background_fn *then;
   void *context;
 };
 
-static void on_errand(void *context) {
-  struct link_errand *errand = context;
-  errand->work(errand->context);
+static void on_work(void *context) {
+  struct link_work *work = context;
+  work->work(work->context);
 }
 
-static void on_errand_done(void *context) {
-  g_autofree struct link_errand *errand = context;
-  if (errand->then)
-    errand->then(errand->context);
-  link_unref(errand->link);
+static void on_work_done(void *context) {
+  g_autofree struct link_work *work = context;
+  if (work->then)
+    work->then(work->context);
+  link_unref(work->link);
 }
 
 void link_background(struct link *link, background_fn *work,
                      background_fn *then, void *context) {
-  struct link_errand errand = {g_rc_box_acquire(link), work, then, context};
-  background(link->services->loop, on_errand, on_errand_done,
-             g_memdup2(&errand, sizeof errand));
+  struct link_work copy = {g_rc_box_acquire(link), work, then, context};
+  background(link->services->loop, on_work, on_work_done,
+             g_memdup2(&copy, sizeof copy));
 }
 
 void link_pin(struct link *link, const struct digest *key) {
@@ -56,9 +59,10 @@ void link_end(struct link *link, const struct done *done) {
     return;
   link->finished = true;
   link->ended_us = g_get_monotonic_time();
+  stages_stop(link);
   if (done && done->reason)
     link->failure = arena_text(link->arena, span_of_text(done->reason));
-  g_clear_pointer(&link->watch, watch_stop);
+  g_clear_pointer(&link->monitor, monitor_stop);
   g_clear_pointer(&link->offload, offload_close);
   group_close(&link->group);
   g_queue_remove(&link->services->links, link);
@@ -68,7 +72,7 @@ void link_end(struct link *link, const struct done *done) {
   link->counters.failed_links =
       done && done->outcome != OUTCOME_OK && !link->is_scan;
   if (!link->is_scan || link->counters.uploads)
-    serial_push(link->services->loop, &link->services->writes, chronicle_write,
+    serial_push(link->services->loop, &link->services->writes, history_entry_write,
                 link_unref, g_rc_box_acquire(link));
 }
 
@@ -143,7 +147,7 @@ static struct link *link_new(struct services *services, struct channel *client,
                      .on_change = on_group_change,
                      .owner = link};
   group_open(&link->group, &services->sched);
-  supply_init(&link->supply);
+  uploads_init(&link->uploads);
   g_queue_push_tail(&services->links, link);
   return link;
 }
@@ -166,8 +170,7 @@ struct link *link_report(struct link *link, struct services *services,
   }
   link_end(link, NULL);
   link->awaits_report = report.will_report;
-  if (*report.error || *report.fallback)
-    chronicle_amend(link, &report);
+  history_entry_amend(link, &report);
   return link;
 }
 
@@ -181,8 +184,8 @@ struct link *link_start(struct services *services, struct channel *client,
     return link;
   }
   link->group.limit = local_limit(link, link->request.metered ? 1 : UINT32_MAX);
-  link->watch = watch_start(link);
-  steps_start(link);
+  link->monitor = monitor_start(link);
+  stages_start(link);
   return link;
 }
 
@@ -196,7 +199,7 @@ int link_receive(struct link *link, const struct frame *frame,
     link->counters.uploaded_bytes += frame->body.size;
   }
   if (frame->type != MESSAGE_SLOTS)
-    return supply_receive(link, frame, err);
+    return uploads_receive(link, frame, err);
   if (record_decode(&slots_schema, frame->body, link->arena, &slots, err) < 0)
     return -1;
   group_set_limit(&link->group, local_limit(link, slots.count));
@@ -206,7 +209,7 @@ int link_receive(struct link *link, const struct frame *frame,
 void link_release(struct link *link) {
   link_end(link, NULL);
   if (link->awaits_report)
-    chronicle_amend(link, &(struct link_report){
+    history_entry_amend(link, &(struct link_report){
                               .error = "the linker died before it finished"});
   link->client = NULL;
   FOR_EACH (key, link->pins)

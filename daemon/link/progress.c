@@ -1,12 +1,14 @@
-// Tells how far a link is, and estimates the rest.
+#include "daemon/link/progress.h"
+
 #include "daemon/link/link.h"
+#include "daemon/link/reply.h"
 
 static struct progress count_jobs(const struct link *link) {
   const struct group *group = &link->group;
   return (struct progress){
       .done =
-          (uint32_t)(link->items.count - MIN(link->pending, link->items.count)),
-      .total = (uint32_t)link->items.count,
+          (uint32_t)(link->objects.all.count - MIN(link->objects.pending, link->objects.all.count)),
+      .total = (uint32_t)link->objects.all.count,
       .running = group->running,
       .wanted =
           MIN(group->sched->budget.cores,
@@ -41,13 +43,13 @@ struct progress link_progress(const struct link *link) {
   double estimated_us = 1;
   double actual_us = 1;
   double left_us = 0;
-  FOR_EACH (each, link->items) {
-    const struct item *item = *each;
-    if (!item->ready) {
-      left_us += (double)item->estimate.time_us;
-    } else if (item->runs) {
-      estimated_us += (double)item->estimate.time_us;
-      actual_us += (double)(item->trace.ended_us - item->trace.started_us);
+  FOR_EACH (each, link->objects.all) {
+    const struct link_object *object = *each;
+    if (!object->ready) {
+      left_us += (double)object->estimate.time_us;
+    } else if (object->runs) {
+      estimated_us += (double)object->estimate.time_us;
+      actual_us += (double)(object->trace.ended_us - object->trace.started_us);
     }
   }
   now.remaining_ms =
@@ -65,7 +67,7 @@ void link_send_progress(struct link *link, bool always) {
   if (!always && now.running == link->progress.running &&
       now.wanted == link->progress.wanted)
     return;
-  // An estimate looks at every item, which is too much work for each job.
+  // An estimate looks at every object, which is too much work for each job.
   now.remaining_ms = link->progress.remaining_ms;
   link->progress = always ? link_progress(link) : now;
   link_send(link, MESSAGE_PROGRESS, &progress_schema, &link->progress);

@@ -1,7 +1,8 @@
-// What a link's client is sent: diagnostics, files, and the outcome.
+#include "daemon/link/reply.h"
+
 #include "daemon/link/link.h"
 
-#include "proto/base/limits.h"
+#include "common/base/limits.h"
 
 void link_send(struct link *link, uint32_t type, const struct schema *schema,
                const void *record) {
@@ -9,8 +10,20 @@ void link_send(struct link *link, uint32_t type, const struct schema *schema,
     channel_send(link->client, type, schema, record);
 }
 
-// LLVM knows the files of options only by their ids.
+static const char *path_of_module(uint64_t number, const char *name,
+                                  void *context) {
+  const struct link *link = context;
+  uint64_t input = *name ? NO_INPUT : number;
+  FOR_EACH (planned, link->plan.objects.objects)
+    if (*name && !link->request.shards.count && g_str_equal(planned->name, name))
+      input = planned->input;
+  return input < link->request.inputs.count ? link->request.inputs.at[input].name
+                                            : name;
+}
+
+// LLVM knows modules, and the files of options, only by their ids.
 static const char *with_file_names(struct link *link, const char *text) {
+  text = job_replace_ids(text, path_of_module, link, link->arena);
   if (!strstr(text, JOB_BLOB_PATH))
     return text;
   g_autoptr(GString) named = g_string_new(text);
@@ -62,36 +75,36 @@ static void pack_outputs(struct reply *reply, const struct product *product) {
               (struct output){each->name, pack(reply, each->data)});
 }
 
-static void add_path(struct reply *reply, const struct item *item) {
+static void add_path(struct reply *reply, const struct link_object *object) {
   const struct services *services = reply->link->services;
   const char *path =
       arena_printf(reply->arena, "%s%s%s",
-                   services->is_private ? services->store.place.path : "",
+                   services->is_private ? services->store.dir.path : "",
                    services->is_private ? "/" : "",
-                   store_name(ENTRY_OBJECT, &item->key).text);
-  FOR_EACH (output, item->receipt.outputs) {
+                   store_name(ENTRY_OBJECT, &object->key).text);
+  FOR_EACH (output, object->info.outputs) {
     list_push(reply->arena, reply->outputs, *output);
     reply->outputs.at[reply->outputs.count - 1].path = path;
   }
-  list_push(
-      reply->arena, reply->done.objects,
-      (struct object){item->planned.task, path, item->receipt.object_bytes});
+  list_push(reply->arena, reply->done.objects,
+            (struct object){object->planned.task, path, object->info.object_bytes,
+                            .source = object->planned.input + 1});
 }
 
-static bool add_contents(struct reply *reply, const struct item *item) {
+static bool add_contents(struct reply *reply, const struct link_object *object) {
   auto_entry entry = {0};
   struct product product;
   struct error ignored;
-  if (!store_get(&reply->link->services->store, ENTRY_OBJECT, &item->key,
+  if (!store_get(&reply->link->services->store, ENTRY_OBJECT, &object->key,
                  &entry) ||
       record_decode(&product_schema, span_of_bytes(entry.meta), reply->arena,
                     &product, &ignored) < 0)
     return false;
   pack_outputs(reply, &product);
-  struct span object = span_of_bytes(entry.payload);
+  struct span data = span_of_bytes(entry.payload);
   list_push(reply->arena, reply->done.objects,
-            (struct object){item->planned.task, NULL, object.size,
-                            pack(reply, object)});
+            (struct object){object->planned.task, NULL, data.size,
+                            pack(reply, data), object->planned.input + 1});
   return true;
 }
 
@@ -100,11 +113,11 @@ static void compose(void *context) {
   const struct link *link = reply->link;
   const char *failure = NULL;
   size_t total_bytes = 0;
-  pack_outputs(reply, &link->plan_product);
-  for (size_t i = 0; i < link->items.count && !failure; i++) {
+  pack_outputs(reply, &link->plan.product);
+  for (size_t i = 0; i < link->objects.all.count && !failure; i++) {
     if (!link->request.wants_contents)
-      add_path(reply, link->items.at[i]);
-    else if (!add_contents(reply, link->items.at[i]))
+      add_path(reply, link->objects.all.at[i]);
+    else if (!add_contents(reply, link->objects.all.at[i]))
       failure = "the daemon has lost an object";
     else if ((total_bytes += reply->done.objects.at[i].lz4.size) >
              LIMIT_BLOB_BYTES)
@@ -117,11 +130,11 @@ static void compose(void *context) {
 static void send_reply(void *context) {
   g_autofree struct reply *reply = context;
   struct link *link = reply->link;
-  link_send_diagnostics(link, link->plan_product.diagnostics.at,
-                        link->plan_product.diagnostics.count);
-  FOR_EACH (item, link->items)
-    link_send_diagnostics(link, (*item)->receipt.diagnostics.at,
-                          (*item)->receipt.diagnostics.count);
+  link_send_diagnostics(link, link->plan.product.diagnostics.at,
+                        link->plan.product.diagnostics.count);
+  FOR_EACH (object, link->objects.all)
+    link_send_diagnostics(link, (*object)->info.diagnostics.at,
+                          (*object)->info.diagnostics.count);
   FOR_EACH (output, reply->outputs)
     link_send(link, MESSAGE_OUTPUT, &output_schema, output);
   finish(link, &reply->done);
@@ -142,7 +155,7 @@ struct symbols_reading {
 static void read_symbols(void *context) {
   struct symbols_reading *reading = context;
   struct link *link = reading->link;
-  store_get(&link->services->store, ENTRY_OBJECT, &link->items.at[0]->key,
+  store_get(&link->services->store, ENTRY_OBJECT, &link->objects.all.at[0]->key,
             &reading->entry);
 }
 
@@ -158,7 +171,7 @@ static void on_symbols_read(void *context) {
                                 .string_table = symbols.string_table});
   else
     link_fail(link, OUTCOME_UNAVAILABLE, "a symbol table vanished from %s",
-              link->services->store.place.path);
+              link->services->store.dir.path);
   entry_fini(&reading->entry);
 }
 

@@ -1,7 +1,7 @@
 // Frames over a socket, without blocking.
 #pragma once
 
-#include "proto/frame.h"
+#include "common/wire/frame.h"
 
 #include <uv.h>
 

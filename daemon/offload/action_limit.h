@@ -6,7 +6,7 @@
 // number grows only while the actions leave no mark on this machine's load.
 #pragma once
 
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 struct action_limit {
   uint64_t size;

@@ -38,7 +38,7 @@ static struct placement *shortest_of(GSequence *queue) {
 
 static void send_to_farm(struct placement *placement) {
   placement_send(placement, FARM_EXECUTE);
-  // The farm compiles all of an edited module. The Function rung may have most
+  // The farm compiles all of an edited module. The function cache may have most
   // of it here, or else will have for the next edit.
   if (placement->cost.measured)
     placement_queue(placement, placement->offload->racing);
@@ -78,7 +78,7 @@ static void on_change(struct offload *offload, bool core_freed) {
     race(offload);
 }
 
-// A hit of the Module rung can be offered before the farm has shown any sign of
+// A hit of the module cache can be offered before the farm has shown any sign of
 // life. That is worth no more patience than a look-up.
 static struct placement *
 find_stalled_publication(const struct offload *offload) {

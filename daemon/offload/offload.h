@@ -9,7 +9,7 @@
 #pragma once
 
 #include "daemon/farm/farm_client.h"
-#include "daemon/history/ledger.h"
+#include "common/records/counters.h"
 #include "daemon/sched/sched.h"
 
 struct offload;

@@ -16,7 +16,7 @@ static bool is_worth_an_action(const struct placement *placement) {
          placement->offload->all_remote;
 }
 
-// Only a backend that imports leaves a trail.
+// Only a backend that imports leaves a manifest.
 static bool may_probe(const struct placement *placement) {
   const struct job *job = placement->job;
   return job->kind == JOB_BACKEND && job->modules.count > 1 &&
@@ -194,7 +194,7 @@ static void on_probed(void *context, const struct job_result *result,
   offload->on_change(offload, false);
 }
 
-// After an edit, most importers come to the unit that their trail leads to. A
+// After an edit, most importers come to the module that their manifest names. A
 // local worker finds that more quickly than any action could run.
 static void probe(struct placement *placement) {
   struct job job = *placement->job;
@@ -210,13 +210,8 @@ static void on_answer(struct placement *placement,
   if (result.outcome == OUTCOME_OK) {
     offload->counts->executed += reply->executed;
     offload->counts->cache_hits += !reply->executed;
-    if (placement->job->verify) {
-      // The worker finds the entry and checks it.
-      placement_run_locally(placement);
-      return;
-    }
     if (!reply->executed)
-      result = (struct job_result){.key = result.key, .rung = RUNG_BACKEND};
+      result = (struct job_result){.key = result.key, .level = LEVEL_BACKEND};
   }
   placement_complete(placement, &result,
                      &(struct job_trace){placement->asked_us,
@@ -236,7 +231,7 @@ static void on_offered(struct placement *placement, enum farm_answer answer) {
   struct offload *offload = placement->offload;
   // A farm that has not taken the result after all must make it.
   if (answer != FARM_PUBLISHED && must_share(offload) && placement->probed &&
-      placement->result.rung == RUNG_MODULE && !offload->given_up) {
+      placement->result.level == LEVEL_MODULE && !offload->given_up) {
     placement->verb = FARM_LOOK_UP;
     on_miss(placement);
   } else {
@@ -249,7 +244,7 @@ static void on_no_result(struct placement *placement,
   placement->missed = true;
   if (reply->answer != FARM_MISSED)
     placement_run_locally(placement);
-  else if (reply->has_trail && !placement->local &&
+  else if (reply->has_manifest && !placement->local &&
            placement->offload->mode == MODE_EXECUTE)
     probe(placement);
   else
@@ -292,7 +287,7 @@ void placement_send(struct placement *placement, enum farm_verb verb) {
       .job = span_of_bytes(job),
       .link_id = offload->link_id,
       .build_id = offload->settings->of[SETTING_REMOTE_BUILD_ID].text,
-      .seeks_trail = may_probe(placement) && is_worth_an_action(placement),
+      .seeks_manifest = may_probe(placement) && is_worth_an_action(placement),
       .must_share = must_share(offload)};
   g_clear_pointer(&placement->queued, g_sequence_remove);
   placement->verb = verb;

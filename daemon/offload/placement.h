@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/farm/farm_client.h"
-#include "daemon/history/ledger.h"
+#include "common/records/counters.h"
 #include "daemon/offload/action_limit.h"
 #include "daemon/sched/sched.h"
 
@@ -49,7 +49,7 @@ struct placement {
   enum farm_verb verb;
   int64_t asked_us;
   int64_t started_us; // On the farm, or 0.
-  bool probed;        // A local worker has been asked to try the Module rung.
+  bool probed;        // A local worker has been asked to try the module cache.
   bool overdue;       // A local core has taken it because the farm is late.
   bool missed;        // The action cache lacks the job, as far as we know.
   // A local result, while it is being published.

@@ -1,6 +1,6 @@
 #include "daemon/sched/budget.h"
 
-#include "proto/base/proc.h"
+#include "common/base/proc.h"
 
 #include <sched.h>
 #include <string.h>

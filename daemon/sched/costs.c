@@ -7,6 +7,9 @@ enum {
   US_PER_INSTRUCTION = 25,
   BASE_BYTES = 96 << 20,
   BYTES_PER_INSTRUCTION = 4096,
+  // Data has no instructions. LLVM reads each of its bytes into eight.
+  BYTES_PER_BYTE = 12,
+  BYTES_PER_US = 100,
 };
 
 struct slot {
@@ -63,14 +66,17 @@ static bool describes(const struct slot *slot, uint32_t tag, uint64_t weight) {
 }
 
 struct cost costs_estimate(const struct costs *costs, const char *module,
-                           uint64_t weight) {
+                           uint64_t weight, uint64_t bytes) {
   uint32_t tag = tag_of(module);
   const struct slot *slot = &costs->slots[tag % SLOTS];
+  struct cost cost = {BASE_US + (weight * US_PER_INSTRUCTION),
+                      BASE_BYTES + (weight * BYTES_PER_INSTRUCTION)};
   if (describes(slot, tag, weight))
-    return (struct cost){slot->time_ms * 1000ULL, slot->memory_kib * 1024ULL,
+    cost = (struct cost){slot->time_ms * 1000ULL, slot->memory_kib * 1024ULL,
                          true};
-  return (struct cost){BASE_US + (weight * US_PER_INSTRUCTION),
-                       BASE_BYTES + (weight * BYTES_PER_INSTRUCTION)};
+  cost.time_us = MAX(cost.time_us, bytes / BYTES_PER_US);
+  cost.memory_bytes = MAX(cost.memory_bytes, bytes * BYTES_PER_BYTE);
+  return cost;
 }
 
 void costs_learn(struct costs *costs, const char *module, uint64_t weight,

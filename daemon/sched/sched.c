@@ -291,7 +291,7 @@ struct ticket *sched_submit(struct group *group, const struct job *job,
   if (!task) {
     task = g_new(struct task, 1);
     *task = (struct task){.identity = identity,
-                          .llvm_state = job_flavor(&job->options),
+                          .llvm_state = job_llvm_state(&job->options),
                           .cost = cost};
     g_hash_table_add(sched->tasks, task);
   }

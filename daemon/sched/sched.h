@@ -5,7 +5,7 @@
 #include "daemon/sched/budget.h"
 #include "daemon/sched/costs.h"
 #include "daemon/sched/worker.h"
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 // How a job ran. Times are from g_get_monotonic_time.
 struct job_trace {

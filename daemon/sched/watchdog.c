@@ -1,8 +1,8 @@
 #include "daemon/sched/watchdog.h"
 
-#include "daemon/history/words.h"
-#include "daemon/job/job.h"
-#include "proto/base/proc.h"
+#include "common/base/display.h"
+#include "common/records/job.h"
+#include "common/base/proc.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -43,7 +43,7 @@ char *watchdog_check(struct watchdog *watchdog, const struct activity *activity,
   uint64_t resident = proc_resident_bytes(watchdog->pid);
   if (resident > limit.bytes)
     return g_strdup_printf("the job passed the job_memory limit of %s",
-                           words_bytes(limit.bytes).text);
+                           display_bytes(limit.bytes).text);
   uint64_t read = activity->read_bytes - watchdog->read_bytes;
   uint64_t allowed = READING_BASE_BYTES + (read * READING_FACTOR);
   if (limit.bounds_reading && is_reading(watchdog, activity) &&
@@ -51,6 +51,6 @@ char *watchdog_check(struct watchdog *watchdog, const struct activity *activity,
     return g_strdup_printf(
         "the bitcode seems to be damaged (if not, set job_memory): %s of input "
         "took over %s of memory",
-        words_bytes(read).text, words_bytes(allowed).text);
+        display_bytes(read).text, display_bytes(allowed).text);
   return NULL;
 }

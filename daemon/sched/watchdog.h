@@ -1,7 +1,7 @@
 // Looks at a running job from outside: its memory, and whether it is stopped.
 #pragma once
 
-#include "daemon/job/activity.h"
+#include "common/records/activity.h"
 
 #include <sys/types.h>
 

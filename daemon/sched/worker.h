@@ -1,7 +1,7 @@
 // One worker process, as the daemon sees it.
 #pragma once
 
-#include "daemon/job/job.h"
+#include "common/records/job.h"
 #include "daemon/loop/channel.h"
 #include "daemon/sched/watchdog.h"
 

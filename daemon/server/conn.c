@@ -1,13 +1,16 @@
 // One client's connection: its greeting, then its requests in turn.
 #include "daemon/server/server.h"
 
-#include "proto/base/limits.h"
+#include "common/base/limits.h"
+#include "daemon/link/reply.h"
+#include "daemon/sched/process_limits.h"
 
 struct conn {
   struct server *server;
   struct channel *channel; // NULL once it has closed.
   char *peer;              // NULL until the greeting.
   GSList *links;           // The newest first. All keep their objects pinned.
+  pid_t pid;
   bool querying;
 };
 
@@ -40,6 +43,25 @@ static bool is_outdated(const struct server *server,
           !digest_equal(&identity, &program->identity));
 }
 
+// Why the client should start a daemon of its own in our place, or NULL.
+static const char *reason_to_retire(const struct conn *conn,
+                                    const struct hello *hello) {
+  const struct server *server = conn->server;
+  struct process_limits ours;
+  struct process_limits theirs;
+  if (!digest_is_set(&hello->installation))
+    return NULL;
+  if (is_outdated(server, &hello->installation))
+    return "the daemon belongs to another installation of ltod";
+  if (server->is_for_link && hello->wants_lasting)
+    return "the daemon was started by a link";
+  if (server->is_for_link && process_limits_read(conn->pid, &theirs) &&
+      process_limits_read(uv_os_getpid(), &ours) &&
+      process_limits_hinder(&ours, &theirs))
+    return "the daemon has the limits of the link that started it";
+  return NULL;
+}
+
 static int greet(struct conn *conn, const struct frame *frame,
                  struct error *err) {
   struct server *server = conn->server;
@@ -50,9 +72,8 @@ static int greet(struct conn *conn, const struct frame *frame,
     return -1;
   struct welcome welcome = {.pid = (uint32_t)uv_os_getpid(),
                             .producer = LTOD_LLVM_VERSION};
-  if (digest_is_set(&hello.installation) &&
-      is_outdated(server, &hello.installation)) {
-    welcome.refusal = "the daemon belongs to another installation of ltod";
+  welcome.refusal = reason_to_retire(conn, &hello);
+  if (welcome.refusal) {
     welcome.retiring = true;
     server_retire(server);
   } else if (frame->version != FRAME_VERSION) {
@@ -144,6 +165,7 @@ void conn_open(struct server *server, int fd) {
   static const struct channel_events events = {on_frame, on_closed};
   struct conn *conn = g_rc_box_new0(struct conn);
   conn->server = server;
+  conn->pid = socket_peer_pid(fd);
   conn->channel =
       channel_open(server->services.loop, fd, LIMIT_HELLO_BYTES, &events, conn);
   g_queue_push_tail(&server->conns, conn);

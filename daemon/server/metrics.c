@@ -1,13 +1,15 @@
 #include "daemon/server/metrics.h"
 
-#include "proto/base/io.h"
+#include "daemon/loop/serial.h"
+
+#include "common/base/io.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 struct snapshot {
-  const struct place *place;
+  const struct cache_dir *cache;
   const char *path;
   GString *text;
 };
@@ -54,9 +56,9 @@ static int publish(const char *path, struct span text, struct error *err) {
 static void write_snapshot(void *context) {
   static bool failing; // Only the first failure of a series is reported.
   struct snapshot *snapshot = context;
-  struct ledger ledger = ledger_read(snapshot->place);
+  struct totals totals = totals_read(snapshot->cache);
   GString *text = snapshot->text;
-  add_counters(text, "ltod", &counters_schema, (char *)&ledger.counters);
+  add_counters(text, "ltod", &counters_schema, (char *)&totals.counters);
   struct error err;
   bool failed =
       publish(snapshot->path, span_of(text->str, text->len), &err) < 0;
@@ -82,7 +84,7 @@ void metrics_refresh(struct services *services, const char *path) {
   add_gauge(text, "cores", sched->budget.cores);
   add_gauge(text, "reserved_memory_bytes", sched->used.memory_bytes);
   add_gauge(text, "memory_budget_bytes", sched->budget.memory_bytes);
-  struct snapshot snapshot = {&services->store.place, path, text};
+  struct snapshot snapshot = {&services->store.dir, path, text};
   serial_push(services->loop, &services->writes, write_snapshot, on_written,
               g_memdup2(&snapshot, sizeof snapshot));
 }

@@ -1,5 +1,5 @@
 // Answers the questions and commands of `ltod`.
-#include "daemon/link/watch.h"
+#include "daemon/link/monitor.h"
 #include "daemon/server/server.h"
 
 // A query that is answered after some work in the background.
@@ -45,7 +45,7 @@ static void send_status(const struct server *server, struct channel *client) {
 static void send_overview(const struct server *server, struct channel *client) {
   g_autoptr(arena_t) arena = arena_new();
   struct overview overview = {status_of(server)};
-  watch_overview(&server->services, arena, &overview);
+  monitor_overview(&server->services, arena, &overview);
   send_answer(client, &overview_schema, &overview);
 }
 

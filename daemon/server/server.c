@@ -1,7 +1,10 @@
 #include "daemon/server/server.h"
 
+#include "daemon/link/progress.h"
+
 #include "daemon/server/metrics.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
+#include "common/settings/install.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +30,7 @@ static void close_if_done(struct server *server) {
 static void accept_all(struct server *server) {
   for (int fd;
        (fd = accept4(server->listen_fd, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
-    if (place_peer_is_owner(fd))
+    if (socket_peer_is_owner(fd))
       conn_open(server, fd);
     else
       close(fd);
@@ -44,7 +47,7 @@ static void on_connection(uv_poll_t *listener, int status, int events) {
 // Whether clients can still find us. A user may have deleted the cache.
 static bool is_reachable(const struct server *server) {
   g_autofree char *path =
-      g_build_filename(server->services.store.place.path, "socket", NULL);
+      g_build_filename(server->services.store.dir.path, "socket", NULL);
   struct stat status;
   return stat(path, &status) == 0 && status.st_ino == server->socket_inode;
 }
@@ -53,7 +56,7 @@ void server_retire(struct server *server) {
   if (server->listen_fd >= 0) {
     listener_stop(&server->network);
     if (is_reachable(server) && !server->activated)
-      unlinkat(server->services.store.place.fd, "socket", 0);
+      unlinkat(server->services.store.dir.fd, "socket", 0);
     close(g_steal_fd(&server->lock_fd));
     accept_all(server); // Those who have connected already.
     uv_close((uv_handle_t *)&server->listener, NULL);
@@ -129,7 +132,7 @@ int server_init(struct server *server, uv_loop_t *loop,
       .listen_fd = -1};
   struct services *services = &server->services;
   if (store_open(&services->store, dir, err) < 0 ||
-      worker_program_open(&services->program, services->store.place.fd, err) <
+      worker_program_open(&services->program, services->store.dir.fd, err) <
           0)
     return -1;
   services->store_manager = store_manager_new(
@@ -160,10 +163,10 @@ static int activated_socket(void) {
              : -1;
 }
 
-static int new_socket(const struct place *place) {
+static int new_socket(const struct cache_dir *cache) {
   // With the lock ours, any socket that is there has lost its daemon.
-  unlinkat(place->fd, "socket", 0);
-  struct sockaddr_un address = place_socket(place);
+  unlinkat(cache->fd, "socket", 0);
+  struct sockaddr_un address = cache_dir_socket(cache);
   auto_fd fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
       listen(fd, SOMAXCONN) < 0)
@@ -172,19 +175,19 @@ static int new_socket(const struct place *place) {
 }
 
 int server_listen(struct server *server, struct error *err) {
-  const struct place *place = &server->services.store.place;
-  auto_fd lock = openat(place->fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  const struct cache_dir *cache = &server->services.store.dir;
+  auto_fd lock = openat(cache->fd, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) < 0)
     return errno == EWOULDBLOCK
                ? SERVER_ALREADY_RUNS
-               : error_errno(err, "cannot lock %s", place->path);
+               : error_errno(err, "cannot lock %s", cache->path);
   auto_fd fd = activated_socket();
   server->activated = fd >= 0;
   if (!server->activated)
-    fd = new_socket(place);
+    fd = new_socket(cache);
   struct stat status;
-  if (fd < 0 || fstatat(place->fd, "socket", &status, 0) < 0)
-    return error_errno(err, "cannot listen on %s/socket", place->path);
+  if (fd < 0 || fstatat(cache->fd, "socket", &status, 0) < 0)
+    return error_errno(err, "cannot listen on %s/socket", cache->path);
   server->socket_inode = status.st_ino;
   server->lock_fd = g_steal_fd(&lock);
   server->listen_fd = g_steal_fd(&fd);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "daemon/link/link.h"
-#include "daemon/remote/listener.h"
+#include "daemon/loop/serial.h"
+#include "daemon/server/listener.h"
 
 struct server {
   struct services services;

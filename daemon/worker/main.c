@@ -1,12 +1,12 @@
 // ltod-worker: runs the jobs that its daemon sends, one at a time.
 #include "daemon/action/action_output.h"
-#include "daemon/remote/confine.h"
-#include "daemon/worker/action.h"
-#include "daemon/worker/files.h"
-#include "daemon/worker/jobs.h"
-#include "daemon/worker/llvm_options.h"
-#include "proto/base/io.h"
-#include "proto/base/proc.h"
+#include "daemon/sandbox/confine.h"
+#include "daemon/worker/jobs/farm_action.h"
+#include "daemon/worker/runtime/files.h"
+#include "daemon/worker/jobs/jobs.h"
+#include "daemon/worker/runtime/llvm_options.h"
+#include "common/base/io.h"
+#include "common/base/proc.h"
 
 #include <fcntl.h>
 #include <llvm-c/ErrorHandling.h>
@@ -56,7 +56,7 @@ static uint64_t take_peak_bytes(void) {
 static bool leaves_state(const struct run *run) {
   const struct options *options = &run->job->options;
   const struct want *want = &run->result.want;
-  return llvm_option_against(options, REUSE_IR) ||
+  return llvm_option_against_ir(options) ||
          (options->llvm_args.count &&
           (run->reads.count || want->names.count || want->blobs.count));
 }
@@ -74,6 +74,7 @@ static int send_result(struct run *run, struct error *err) {
 
 // Ends the job and the process, whose state can no longer be trusted.
 static G_NORETURN void give_up(enum outcome outcome, const char *reason) {
+  RUN_LOCK;
   struct error err;
   run_collect(running);
   running->result.outcome = outcome;
@@ -100,6 +101,7 @@ static void start_llvm(const struct options *options) {
   // The toolchain has more options: those of Polly and of the other targets.
   if (bridge_init(options->llvm_args.at, options->llvm_args.count, &err) < 0)
     give_up(OUTCOME_UNSUPPORTED, err.text);
+  bridge_options_save();
 }
 
 // Returns false when there is nothing more to do.
@@ -111,7 +113,7 @@ static bool serve_one(struct store *store, const struct digest *worker) {
   if (frame_receive(WORKER_SOCKET_FD, arena, &frame, &err) < 0 ||
       record_decode(&job_schema, frame.body, arena, &job, &err) < 0)
     return false;
-  struct run run = {&job, arena, store, true, *worker, .on_farm = on_farm};
+  struct run run = {&job, arena,store, *worker, on_farm};
   running = &run;
   started_cpu_us = cpu_us();
   activity_set_module(NO_INPUT);
@@ -121,6 +123,7 @@ static bool serve_one(struct store *store, const struct digest *worker) {
   files_route(NULL);
   bool sent = send_result(&run, &err) == 0;
   running = NULL;
+  bridge_options_restore();
   return sent && !run.result.worker_exits;
 }
 
@@ -146,14 +149,14 @@ static int set_up(char **argv, struct digest *worker, struct error *err) {
   status_fd = open("/proc/self/status", O_RDONLY);
   clear_refs_fd = open("/proc/self/clear_refs", O_WRONLY);
   (void)signal(SIGXFSZ, SIG_IGN); // The write fails instead.
-  return g_strcmp0(argv[1], CONFINE_FLAG) == 0
+  return g_strcmp0(argv[1],WORKER_CONFINE_FLAG) == 0
              ? confine_process(WORKER_STORE_FD, err)
              : 0;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
   struct error err;
-  struct store store = {.place = {"the cache", WORKER_STORE_FD}};
+  struct store store = {.dir = {"the cache", WORKER_STORE_FD}};
   struct digest worker;
   if (set_up(argv, &worker, &err) < 0) {
     g_printerr("%s\n", err.text);

@@ -62,6 +62,9 @@ enum ltod_flag {
   LTOD_IN_MEMORY = 1,
   // It calls ltod_link_finish. If it ends without that, the link has failed.
   LTOD_WILL_FINISH = 2,
+  // It has an LTO of its own. If the daemon fails, that takes the place of a
+  // private daemon: the status is LTOD_UNSUPPORTED.
+  LTOD_HAS_FALLBACK = 4,
 };
 
 // Call it before the link runs or falls back.

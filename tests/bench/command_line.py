@@ -20,7 +20,7 @@ import suite
 from contest import Contest, Setup
 from generated import Generated
 from meter import adopt_orphans
-from programs import PROGRAMS, VARIANTS, Program
+from programs import PROGRAMS, SMALL, VARIANTS, Program
 from results import BASELINE, Results
 from series import Shelf, Step
 from tools import SOURCE, BenchmarkError
@@ -59,8 +59,8 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
-    add("--programs", type=programs_from, default=",".join(PROGRAMS),
-        help="a number is a generated program of that many modules")
+    add("--programs", type=programs_from, default=",".join(p.name for p in SMALL),
+        help=f"any of {','.join(PROGRAMS)}, or a number of modules to generate")
     for option, known, default in (
         ("--scenarios", SCENARIOS, (*RELINKS, "project")),
         ("--variants", VARIANTS, ("thin", "thin-g")),

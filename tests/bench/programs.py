@@ -4,6 +4,7 @@ A program's own build system compiles it. The links are spelled out here, so
 that every linker is given the same command.
 """
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -173,4 +174,55 @@ class Protobuf(CMakeLibrary):
     )
 
 
-PROGRAMS = {program.name: program for program in (Lua(), Git(), Curl(), Protobuf())}
+class Qemu(Program):
+    """The AArch64 system emulator, with no optional features."""
+
+    name = "qemu"
+    package = "qemu"
+    target = "qemu-system-aarch64"
+    links = (
+        Link(
+            target,
+            # libcommon has the objects of libmigration too.
+            (f"out/{target}.p/*.o", "out/lib[!m]*.fa.p/*.o", "out/util.a"),
+            ("-lglib-2.0", "-lpixman-1", "-lfdt", "-lz", "-lm", "-lutil"),
+        ),
+    )
+    sources = ("block/*.c", "hw/*/*.c", "softmmu/*.c", "target/arm/*.c", "util/*.c")
+    replayed_updates = 3
+
+    def unpack(self, downloads: Path, tree: Path) -> list[Path]:
+        patches = super().unpack(downloads, tree)
+        updates = [patch for patch in patches if re.fullmatch(r"v[\d.]+", patch.stem)]
+        replayed = updates[-self.replayed_updates:]
+        for patch in patches:
+            # Every file includes the version.
+            parts = re.split(rb"(?m)^(?=diff --git )", patch.read_bytes())
+            kept = (part for part in parts if b" a/VERSION " not in part[:30])
+            patch.write_bytes(b"".join(kept))
+            if patch not in replayed:
+                debian.apply(patch, tree)
+        return replayed
+
+    def compile(self, tree: Path, variant: str) -> None:
+        out = tree / "out"
+        if not out.exists():
+            out.mkdir()
+            left_out = ("werror", "install-blobs", "debug-info", "docs")
+            run(
+                ["../configure", f"--cc={CC}", "--cxx=false", "--enable-fdt=system"]
+                + ["--target-list=aarch64-softmmu", "--without-default-features"]
+                + ["--with-git-submodules=ignore", "--extra-ldflags=-fuse-ld=lld"]
+                + [f"--extra-cflags={' '.join(compile_flags(variant))}"]
+                + [f"--disable-{part}" for part in left_out],
+                out,
+            )
+        inputs = run(["ninja", "-t", "inputs", self.target], out).split()
+        objects = [name for name in inputs if name.endswith(".o")]
+        run(["ninja", f"-j{CORES}", *objects], out)
+        members = [name for name in objects if ".a.p/" in name]
+        run([AR, "rc", "util.a", *members], out)
+
+
+SMALL = (Lua(), Git(), Curl(), Protobuf())
+PROGRAMS = {program.name: program for program in (*SMALL, Qemu())}

@@ -2,12 +2,8 @@
 # library that it tests, and <folder>/<name>_seeds/ may hold first inputs.
 # ctest runs a short seeded pass; run the program itself for a long one.
 
-# The worker is no library, so its one parser that needs no LLVM is made one.
-add_library(memo STATIC ${PROJECT_SOURCE_DIR}/daemon/worker/memo/delta.c)
-target_link_libraries(memo PUBLIC proto)
-
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     */*_fuzz.c)
+     */*_fuzz.c */*_fuzz.cpp)
 foreach(source ${targets})
   cmake_path(GET source PARENT_PATH library)
   cmake_path(GET source STEM name)
@@ -19,7 +15,7 @@ foreach(source ${targets})
   # libFuzzer writes what it finds into the first folder that it is given.
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${target}_corpus)
   file(MAKE_DIRECTORY ${corpus})
-  string(REGEX REPLACE "_fuzz\\.c$" "_seeds" seeds ${source})
+  string(REGEX REPLACE"_fuzz\\.c(pp)?$" "_seeds" seeds ${source})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${seeds})
     list(APPEND corpus ${CMAKE_CURRENT_SOURCE_DIR}/${seeds})
   endif()

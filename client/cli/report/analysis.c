@@ -1,6 +1,6 @@
 #include "client/cli/report/analysis.h"
 
-#include "daemon/history/words.h"
+#include "common/base/display.h"
 
 #include <stdlib.h>
 
@@ -78,7 +78,7 @@ static void add_job(struct analysis *analysis, struct job_record *job,
   list_push(arena, analysis->modules.all,
             (struct share){job->module, NULL, job->cpu_us});
   FOR_EACH (sample, job->samples) {
-    sample->function = words_symbol(arena, sample->function);
+    sample->function = display_symbol(arena, sample->function);
     list_push(arena, analysis->stages.all,
               (struct share){sample->stage, NULL, sample->us});
     if (*sample->pass)
@@ -121,7 +121,7 @@ struct analysis analysis_of(struct link_record *link, struct arena *arena) {
   struct analysis analysis = {0};
   link->plan.module = "(whole program)";
   FOR_EACH (stale, link->profile.stale)
-    stale->name = words_symbol(arena, stale->name);
+    stale->name = display_symbol(arena, stale->name);
   if (link->plan.wall_us)
     add_job(&analysis, &link->plan, arena);
   FOR_EACH (job, link->jobs)

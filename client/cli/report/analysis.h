@@ -1,7 +1,7 @@
 // What can be concluded from the record of a link.
 #pragma once
 
-#include "daemon/history/history.h"
+#include "common/records/link_record.h"
 
 // The time that something took.
 struct share {

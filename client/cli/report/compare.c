@@ -2,7 +2,7 @@
 // runs, and only on the modules that both links compiled, as a cache hit says
 // nothing about the compiler's speed.
 #include "client/cli/report/report.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
 #include <stdlib.h>
 
@@ -118,9 +118,9 @@ static void print_change(const struct change *change, bool fails) {
   g_autofree char *percent =
       change->us[BEFORE] ? g_strdup_printf("%+.0f%%", loss_percent(change))
                          : g_strdup("new");
-  text_line(stdout, "  %11s -> %11s %7s  %s%s",
-            words_time(change->us[BEFORE]).text,
-            words_time(change->us[AFTER]).text, percent, change->name,
+  display_line(stdout, "  %11s -> %11s %7s  %s%s",
+            display_time(change->us[BEFORE]).text,
+            display_time(change->us[AFTER]).text, percent, change->name,
             fails ? "  (over the threshold)" : "");
 }
 
@@ -150,7 +150,7 @@ static bool show(const struct table *table, bool is_total,
       print_change(change, fails);
   }
   if (!rows && !shown)
-    text_line(stdout, "  none");
+    display_line(stdout, "  none");
   return any_fails;
 }
 
@@ -160,7 +160,7 @@ static int show_all(const struct cli *cli, const struct table *tables,
   g_autoptr(json_t) json = json_pack("{sI}", "compared", (json_int_t)common);
   bool fails = false;
   if (!cli->json)
-    text_line(stdout, "Modules that both links compiled: %zu", common);
+    display_line(stdout, "Modules that both links compiled: %zu", common);
   for (size_t i = 0; i < TABLES; i++) {
     json_t *rows = cli->json ? json_array() : NULL;
     if (rows)

@@ -2,17 +2,17 @@
 #include "client/cli/counts.h"
 #include "client/cli/links.h"
 #include "client/cli/report/report.h"
-#include "client/cli/text.h"
+#include "common/base/display.h"
 
 static void print_shares(const char *heading, const struct shares *shares,
                          uint64_t total_us, size_t rows) {
   if (!shares->all.count)
     return;
   putchar('\n');
-  text_line(stdout, "%s:", heading);
+  display_line(stdout, "%s:", heading);
   for (size_t i = 0; i < MIN(shares->all.count, rows); i++) {
     const struct share *share = &shares->all.at[i];
-    text_line(stdout, "  %11s %5.1f%%  %s%s%s", words_time(share->us).text,
+    display_line(stdout, "  %11s %5.1f%%  %s%s%s", display_time(share->us).text,
               100.0 * (double)share->us / (double)MAX(total_us, 1), share->name,
               share->module ? ", in " : "", share->module ?: "");
   }
@@ -26,8 +26,8 @@ static void print_savings(const struct savings *saved) {
   const char *label = "Saved:";
   for (size_t i = 0; i < G_N_ELEMENTS(rungs); i++)
     if (rungs[i].us) {
-      text_line(stdout, "%-11s about %s of CPU time by reusing %s", label,
-                words_time(rungs[i].us).text, rungs[i].name);
+      display_line(stdout, "%-11s about %s of CPU time by reusing %s", label,
+                display_time(rungs[i].us).text, rungs[i].name);
       label = "";
     }
 }
@@ -35,7 +35,7 @@ static void print_savings(const struct savings *saved) {
 static void print_profile(const struct profile_match *profile, size_t rows) {
   if (!*profile->kind)
     return;
-  text_line(stdout,
+  display_line(stdout,
             "Profile:    %s; %.1f%% of its counts match, in %u of %u functions",
             profile->kind,
             100.0 * (double)profile->matched_samples /
@@ -44,7 +44,7 @@ static void print_profile(const struct profile_match *profile, size_t rows) {
   if (profile->stale.count)
     puts("\nHottest stale functions of the profile, by their counts:");
   for (size_t i = 0; i < MIN(profile->stale.count, rows); i++)
-    text_line(stdout, "  %11ju  %s", profile->stale.at[i].samples,
+    display_line(stdout, "  %11ju  %s", profile->stale.at[i].samples,
               profile->stale.at[i].name);
 }
 
@@ -59,16 +59,16 @@ void report_print(const struct report *report, size_t rows) {
     counts_print(&link->counters);
   print_savings(&link->saved);
   if (analysis->bars.count) {
-    text_line(stdout, "CPU time:   %s, with %u cores %u%% busy",
-              words_time(link->counters.cpu_us).text, link->cores,
+    display_line(stdout, "CPU time:   %s, with %u cores %u%% busy",
+              display_time(link->counters.cpu_us).text, link->cores,
               analysis->core_use_percent);
-    text_line(stdout, "Memory:     up to %s in jobs at once",
-              words_bytes(analysis->peak_memory_bytes).text);
+    display_line(stdout, "Memory:     up to %s in jobs at once",
+              display_bytes(analysis->peak_memory_bytes).text);
   }
-  text_line(stdout, "Text:       %s, of which %s hot and %s cold",
-            words_bytes(link->text.total).text,
-            words_bytes(link->text.hot).text,
-            words_bytes(link->text.cold).text);
+  display_line(stdout, "Text:       %s, of which %s hot and %s cold",
+            display_bytes(link->text.total).text,
+            display_bytes(link->text.hot).text,
+            display_bytes(link->text.cold).text);
   print_profile(&link->profile, rows);
   print_shares("Critical path, and its share of the link's time",
                &analysis->critical_path, link->wall_us, SIZE_MAX);

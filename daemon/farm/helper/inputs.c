@@ -1,7 +1,7 @@
 #include "daemon/farm/helper/inputs.h"
 
 #include "daemon/action/action_output.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
 
 #include <link.h>
 
@@ -113,7 +113,7 @@ bool blob_index_find(struct blob_index *index, const struct digest *id,
                      struct arena *arena, struct content *out) {
   struct entry_name name = store_name(ENTRY_BLOB, id);
   char *path =
-      arena_printf(arena, "%s/%s", index->store->place.path, name.text);
+      arena_printf(arena, "%s/%s", index->store->dir.path, name.text);
   // Holding the lock while hashing keeps a module's importers from repeating
   // it.
   g_mutex_lock(&index->lock);

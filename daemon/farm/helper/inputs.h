@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/farm/reapi/action.h"
-#include "daemon/store/store.h"
+#include "common/store/store.h"
 
 // The worker with its dynamic loader and its libraries, so that it runs on a
 // machine that has nothing but a kernel.

@@ -1,10 +1,10 @@
 #include "daemon/farm/helper/request.h"
 
 #include "daemon/action/action_output.h"
-#include "daemon/farm/helper/trails.h"
+#include "daemon/farm/helper/manifests.h"
 #include "daemon/farm/reapi/action_cache.h"
 #include "daemon/farm/reapi/execution.h"
-#include "daemon/job/file_table.h"
+#include "common/records/file_table.h"
 
 struct request {
   struct farm *farm;
@@ -76,10 +76,10 @@ static int receive_output(struct request *request,
   return FARM_ANSWERED;
 }
 
-static bool may_follow_trail(const struct request *request) {
+static bool may_follow_manifest(const struct request *request) {
   const struct endpoint *endpoint = &request->farm->endpoint;
   // Some farms learn a result only by executing its action.
-  return request->message->seeks_trail &&
+  return request->message->seeks_manifest &&
          (!request->message->must_share || !endpoint->executes ||
           endpoint->takes_results);
 }
@@ -105,9 +105,9 @@ static int look_up(struct request *request) {
     answer = FARM_MISSED;
   if (answer != FARM_MISSED)
     return answer;
-  request->reply.has_trail =
-      may_follow_trail(request) &&
-      trail_fetch(request->farm, request->rpc, &request->job);
+  request->reply.has_manifest =
+      may_follow_manifest(request) &&
+      manifest_fetch(request->farm, request->rpc, &request->job);
   return endpoint->executes ? FARM_MISSED : FARM_DECLINED;
 }
 
@@ -245,5 +245,5 @@ void request_serve(struct farm *farm, struct rpc_context *rpc,
   if (reply->answer == FARM_PUBLISHED ||
       (reply->answer == FARM_ANSWERED && reply->executed &&
        reply->result.outcome == OUTCOME_OK))
-    trail_publish(farm, rpc, &request.job, &request.output);
+    manifest_publish(farm, rpc, &request.job, &request.output);
 }

@@ -1,7 +1,7 @@
 #include "daemon/farm/reapi/cas.h"
 
-#include "proto/base/io.h"
-#include "proto/base/limits.h"
+#include "common/base/io.h"
+#include "common/base/limits.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/farm/reapi/rpc.h"
-#include "proto/base/digest.h"
+#include "common/base/digest.h"
 
 #define REAPI_SERVICE "/build.bazel.remote.execution.v2."
 

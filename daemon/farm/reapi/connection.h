@@ -1,7 +1,7 @@
 // The gRPC channel to one farm, which any number of threads share.
 #pragma once
 
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 #include <grpc/grpc.h>
 

@@ -1,7 +1,7 @@
 // Settings of the form name=value,...
 #pragma once
 
-#include "proto/base/settings.h"
+#include "common/settings/settings.h"
 
 struct key_value {
   char *name;

@@ -73,7 +73,7 @@ static int parse(struct run *run, enum profile_kind kind, GBytes **encoded,
   struct catalog catalog = {0};
   struct profiled_functions functions;
   struct error cause;
-  meter_pass(span_of_text("Parse the profile"));
+  profiler_pass(span_of_text("Parse the profile"));
   if (kind == PROFILE_SAMPLED
           ? bridge_samples_read(span_of_bytes(file), arena, &catalog.traits,
                                 &functions, indexed, &cause)
@@ -90,7 +90,7 @@ static int parse(struct run *run, enum profile_kind kind, GBytes **encoded,
   if (*indexed)
     keep(run, kind, "indexed profile", *indexed);
   keep(run, kind, "profile catalog", *encoded);
-  meter_pass(span_of(NULL, 0));
+  profiler_pass(span_of(NULL, 0));
   return 0;
 }
 

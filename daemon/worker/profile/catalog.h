@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/worker/bridge/api/profile.h"
-#include "daemon/worker/run.h"
+#include "daemon/worker/runtime/run.h"
 
 enum profile_kind { PROFILE_SAMPLED, PROFILE_INSTRUMENTED };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/worker/bridge/api/input_file.h"
-#include "daemon/worker/run.h"
+#include "daemon/worker/runtime/run.h"
 
 // Fails on a malformed profile. For a whole link, it also fills the product's
 // account of the profile, and warns if next to nothing matches.

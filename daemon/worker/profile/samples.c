@@ -2,7 +2,7 @@
 
 #include "daemon/worker/profile/catalog.h"
 
-// A worker's flavor includes its profile, so these are set once.
+// A worker has one profile all its life (see job_llvm_state), so these are set once.
 static const struct catalog *catalog;
 static struct bridge_slicer *slicer;
 static GBytes *sliced_bytes;
@@ -28,8 +28,10 @@ int samples_begin(struct run *run, struct error *err) {
   if (catalog_get(run, PROFILE_SAMPLED, &found, err) < 0)
     return -1;
   bridge_samples_adopt(&found->traits);
-  if ((found->traits.flags & SAMPLES_TUNE_LLVM) && runs_loader(options))
+  if ((found->traits.flags & SAMPLES_TUNE_LLVM) && runs_loader(options)) {
     bridge_samples_tune(catalog_path(run, PROFILE_SAMPLED));
+    bridge_options_save();
+  }
   if (run->result.want.blobs.count)
     return error_set(err, "the profile is missing");
   catalog = found;
@@ -66,9 +68,7 @@ static int open_slicer(struct run *run, struct error *err) {
 int samples_slice(struct run *run, LLVMModuleRef module, struct span *slice,
                   struct error *err) {
   *slice = span_of(NULL, 0);
-  // Verification holds the slice against the whole.
-  if (!is_divisible(&run->job->options) ||
-      (run->job->verify && !run->use_cache))
+  if (!is_divisible(&run->job->options))
     return 0;
   GBytes *bytes = NULL;
   if ((!slicer && open_slicer(run, err) < 0) ||

@@ -1,7 +1,7 @@
 // A worker's sample profile, and the slices of it that backends compile with.
 #pragma once
 
-#include "daemon/worker/run.h"
+#include "daemon/worker/runtime/run.h"
 
 // Comes first in a job that runs passes. LLVM keeps facts about a sample
 // profile for the life of the process; this sets them before they can be read,

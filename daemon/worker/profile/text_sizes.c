@@ -1,6 +1,6 @@
 #include "daemon/worker/profile/text_sizes.h"
 
-#include "proto/bitcode/native.h"
+#include "common/formats/elf_file.h"
 
 static bool starts_with(struct span name, const char *prefix) {
   size_t size = strlen(prefix);
@@ -9,15 +9,15 @@ static bool starts_with(struct span name, const char *prefix) {
 
 struct text_sizes text_sizes_of(struct span object) {
   struct text_sizes sizes = {0};
-  struct native native;
-  if (!native_open(object, &native))
+  struct elf_file native;
+  if (!elf_file_open(object, &native))
     return sizes;
   size_t table = native.header.e_shstrndx == SHN_XINDEX
-                     ? native_section(&native, 0).sh_link
+                     ? elf_file_section(&native, 0).sh_link
                      : native.header.e_shstrndx;
-  struct span names = native_contents(&native, table);
+  struct span names = elf_file_contents(&native, table);
   for (size_t i = 0; i < native.section_count; i++) {
-    Elf64_Shdr section = native_section(&native, i);
+    Elf64_Shdr section = elf_file_section(&native, i);
     if (!(section.sh_flags & SHF_EXECINSTR) || section.sh_name >= names.size)
       continue;
     struct span name =

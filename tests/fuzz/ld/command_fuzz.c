@@ -1,6 +1,6 @@
 // Reads the input as a response file, a linker script and a version script.
 #include "client/ld/invoke.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 #include "client/ld/script.h"
 #include "client/ld/versions.h"
 

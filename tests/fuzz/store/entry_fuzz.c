@@ -1,5 +1,5 @@
 // Reads any bytes as a store entry. None can guess a checksum.
-#include "daemon/store/store.h"
+#include "common/store/store.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Writes the input over part of a segment. Every get must then miss or give the
 // value that was put.
-#include "daemon/store/fragments.h"
-#include "proto/base/io.h"
+#include "common/store/fragments.h"
+#include "common/base/io.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,8 +15,8 @@ static struct store store;
 static char *dir;
 
 static void remove_store(void) {
-  unlinkat(store.place.fd, STORE_FRAGMENTS, AT_REMOVEDIR);
-  rmdir(store.place.path);
+  unlinkat(store.dir.fd, STORE_FRAGMENTS, AT_REMOVEDIR);
+  rmdir(store.dir.path);
   rmdir(dir);
 }
 
@@ -36,7 +36,7 @@ static struct span value_for(size_t number) {
 static void damage(struct span input) {
   uint32_t distance = 0;
   memcpy(&distance, input.data, sizeof distance);
-  auto_fd fd = openat(store.place.fd, SEGMENT, O_WRONLY | O_CLOEXEC);
+  auto_fd fd = openat(store.dir.fd, SEGMENT, O_WRONLY | O_CLOEXEC);
   off_t end = lseek(fd, 0, SEEK_END);
   if (end <= 0 || lseek(fd, end - (distance % end), SEEK_SET) < 0)
     abort();
@@ -61,6 +61,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (value && !span_equal(span_of_bytes(value), value_for(i)))
       abort();
   }
-  unlinkat(store.place.fd, SEGMENT, 0);
+  unlinkat(store.dir.fd, SEGMENT, 0);
   return 0;
 }

@@ -1,5 +1,5 @@
 #include "client/lib/jobserver.h"
-#include "proto/base/io.h"
+#include "common/base/io.h"
 #include "tests/unit/unit.h"
 
 #include <sys/stat.h>

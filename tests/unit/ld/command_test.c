@@ -1,6 +1,6 @@
 // How ld.ltod reads command lines, response files and linker scripts.
 #include "client/ld/libcalls.h"
-#include "client/ld/response_file.h"
+#include "common/formats/response_file.h"
 #include "client/ld/script.h"
 #include "client/ld/versions.h"
 #include "tests/unit/unit.h"

@@ -1,7 +1,7 @@
 // The fragment store under growth, concurrent writers and damage.
-#include "daemon/store/fragments.h"
-#include "daemon/store/usage.h"
-#include "proto/base/io.h"
+#include "common/store/fragments.h"
+#include "common/store/usage.h"
+#include "common/base/io.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>
@@ -66,7 +66,7 @@ TEST(keeps_values_across_segments) {
   assert_int_equal(count_hits(0, 10), 0);
   put_range(0, 12000);
   assert_int_equal(count_hits(0, 13000), 12000);
-  assert_int_equal(faccessat(store.place.fd, STORE_FRAGMENTS "/v1-1", F_OK, 0),
+  assert_int_equal(faccessat(store.dir.fd, STORE_FRAGMENTS "/v1-1", F_OK, 0),
                    0);
   assert_true(usage_added(&store) > 12000);
 }
@@ -98,7 +98,7 @@ static void assert_heals(void) {
 
 TEST(damage_is_a_miss_that_heals) {
   put_range(0, 300);
-  auto_fd fd = openat(store.place.fd, FIRST_SEGMENT, O_RDWR);
+  auto_fd fd = openat(store.dir.fd, FIRST_SEGMENT, O_RDWR);
   off_t size = lseek(fd, 0, SEEK_END);
   for (off_t offset = 3; offset < size; offset += 101)
     assert_int_equal(pwrite(fd, "\xff", 1, offset), 1);
@@ -107,7 +107,7 @@ TEST(damage_is_a_miss_that_heals) {
   assert_heals();
   assert_int_equal(ftruncate(fd, 1000), 0);
   assert_heals();
-  assert_int_equal(unlinkat(store.place.fd, FIRST_SEGMENT, 0), 0);
+  assert_int_equal(unlinkat(store.dir.fd, FIRST_SEGMENT, 0), 0);
   assert_heals();
 }
 

@@ -1,5 +1,5 @@
-#include "daemon/store/manager.h"
-#include "proto/base/io.h"
+#include "common/store/manager.h"
+#include "common/base/io.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>
@@ -36,7 +36,7 @@ static struct digest put(enum entry_kind kind, const char *text) {
 }
 
 static char *path_of(enum entry_kind kind, const struct digest *key) {
-  return g_build_filename(store.place.path, store_name(kind, key).text, NULL);
+  return g_build_filename(store.dir.path, store_name(kind, key).text, NULL);
 }
 
 static bool hits(enum entry_kind kind, const struct digest *key) {
@@ -86,22 +86,22 @@ TEST(every_flip_and_cut_is_a_miss_that_removes_the_file) {
 }
 
 TEST(an_entry_under_another_name_is_a_miss) {
-  struct digest one = put(ENTRY_UNIT, "one");
-  struct digest two = put(ENTRY_UNIT, "two");
+  struct digest one = put(ENTRY_MODULE, "one");
+  struct digest two = put(ENTRY_MODULE, "two");
   put(ENTRY_LINK, "two");
-  int dir = store.place.fd;
-  renameat(dir, store_name(ENTRY_UNIT, &two).text, dir,
-           store_name(ENTRY_UNIT, &one).text);
+  int dir = store.dir.fd;
+  renameat(dir, store_name(ENTRY_MODULE, &two).text, dir,
+           store_name(ENTRY_MODULE, &one).text);
   renameat(dir, store_name(ENTRY_LINK, &two).text, dir,
-           store_name(ENTRY_UNIT, &two).text);
-  assert_false(hits(ENTRY_UNIT, &one));
-  assert_false(hits(ENTRY_UNIT, &two));
+           store_name(ENTRY_MODULE, &two).text);
+  assert_false(hits(ENTRY_MODULE, &one));
+  assert_false(hits(ENTRY_MODULE, &two));
 }
 
 static struct digest put_aged(const char *text, time_t age_s) {
   struct digest key = put(ENTRY_OBJECT, text);
   struct timespec then = {time(NULL) - age_s};
-  utimensat(store.place.fd, store_name(ENTRY_OBJECT, &key).text,
+  utimensat(store.dir.fd, store_name(ENTRY_OBJECT, &key).text,
             (struct timespec[]){then, then}, 0);
   return key;
 }
@@ -170,15 +170,15 @@ TEST(writes_count_although_their_daemon_never_saw_them) {
 TEST(a_staged_file_goes_with_its_writer) {
   put(ENTRY_OBJECT, "makes the folder");
   const char *name = STORE_STAGING "/half";
-  int fd = openat(store.place.fd, name, O_WRONLY | O_CREAT, 0600);
+  int fd = openat(store.dir.fd, name, O_WRONLY | O_CREAT, 0600);
   assert_int_equal(flock(fd, LOCK_EX), 0);
   assert_int_equal(io_write_all(fd, span_of_text("half")), 0);
   struct store_manager *manager = store_manager_new(&store, UINT64_MAX);
   store_manager_sweep(manager, SWEEP_PRUNE);
-  assert_int_equal(faccessat(store.place.fd, name, F_OK, 0), 0);
+  assert_int_equal(faccessat(store.dir.fd, name, F_OK, 0), 0);
   close(fd);
   store_manager_sweep(manager, SWEEP_PRUNE);
-  assert_int_equal(faccessat(store.place.fd, name, F_OK, 0), -1);
+  assert_int_equal(faccessat(store.dir.fd, name, F_OK, 0), -1);
   store_manager_free(manager);
 }
 

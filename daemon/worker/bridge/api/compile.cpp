@@ -1,6 +1,6 @@
 // Reads, writes, optimizes and generates code for a module that stands alone.
 #include "daemon/worker/bridge/api/line_steps.hpp"
-#include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/api/config.hpp"
 
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>

@@ -1,5 +1,5 @@
-// Runs LLVM's thin backend from a brief: all of it, or only the import.
-#include "daemon/worker/bridge/internal.hpp"
+// Runs LLVM's thin backend from a job's facts: all of it, or only the import.
+#include "daemon/worker/bridge/api/config.hpp"
 #include "daemon/worker/bridge/api/import_source.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -27,30 +27,31 @@ struct Backend {
   const struct bridge_inputs &inputs;
   std::unique_ptr<Context> context;
   std::unique_ptr<Module> module;
-  Briefing briefing;
+  BackendIndex decisions;
   MapVector<StringRef, BitcodeModule> sources;
 };
 
 Error Backend::load() {
   const struct job &job = *inputs.job;
+  inputs.on_read(0);
+  if (Error failure = decisions.read(job))
+    return failure;
   for (uint32_t i = 0; i < job.modules.count; i++) {
     inputs.on_read(i);
-    StringRef name = job.modules.at[i].name;
+    StringRef name = decisions.ids[i];
     auto found = thinModuleOf({toRef(inputs.bitcode[i]), name});
     if (!found)
       return found.takeError();
     sources.insert({name, *found});
   }
   inputs.on_read(0);
-  if (Error failure = briefing.read(job))
-    return failure;
   return sources.front().second.parseModule(*context).moveInto(module);
 }
 
 Error Backend::run(const AddStreamFn &output) {
   // With this task number, LLVM leaves the name of the remarks file as it is.
-  return lto::thinBackend(config, -1U, output, *module, *briefing.index,
-                          briefing.imports, briefing.defined, &sources,
+  return lto::thinBackend(config, -1U, output, *module, *decisions.index,
+                          decisions.imports, decisions.defined, &sources,
                           /*CodeGenOnly=*/false);
 }
 
@@ -60,7 +61,7 @@ Error Backend::import() {
     auto index = static_cast<uint32_t>(sources.find(name) - sources.begin());
     inputs.on_read(index);
     Expected<Source> source =
-        loadSource({toRef(inputs.bitcode[index]), name}, briefing, *context);
+        loadSource({toRef(inputs.bitcode[index]), name}, decisions, *context);
     if (!source)
       return source.takeError();
     return std::move(source->module);
@@ -71,13 +72,13 @@ Error Backend::import() {
     return machine.takeError();
   bool clearsDsoLocal = (*machine)->getRelocationModel() != Reloc::Static &&
                         module->getPIELevel() == PIELevel::Default;
-  FunctionImporter importer(*briefing.index, loader, clearsDsoLocal);
+  FunctionImporter importer(*decisions.index, loader, clearsDsoLocal);
   if (Error failure =
-          importer.importFunctions(*module, briefing.imports).takeError())
+          importer.importFunctions(*module, decisions.imports).takeError())
     return failure;
   inputs.on_read(0);
   updatePublicTypeTestCalls(*module,
-                            briefing.index->withWholeProgramVisibility());
+                            decisions.index->withWholeProgramVisibility());
   return Error::success();
 }
 
@@ -129,7 +130,7 @@ int bridge_import(struct bridge *bridge, const struct bridge_inputs *inputs,
     failure = backend.import();
   if (failure)
     return report(std::move(failure), err);
-  lowerTypeTests(*bridge, *backend.module, *backend.briefing.index);
+  lowerTypeTests(*bridge, *backend.module, *backend.decisions.index);
   *out = wrap(backend.module.release());
   std::ignore = backend.context.release(); // The module leads to it.
   return 0;

@@ -1,6 +1,6 @@
 #include "daemon/worker/bridge/api/import_slice.h"
 
-#include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/api/config.hpp"
 #include "daemon/worker/bridge/api/metadata_walk.hpp"
 #include "daemon/worker/bridge/api/import_source.hpp"
 
@@ -15,8 +15,8 @@ namespace {
 
 class Slicer {
 public:
-  Slicer(Source &source, const Briefing &briefing)
-      : module(*source.module), briefing(briefing), imported(source.imported) {}
+  Slicer(Source &source, const BackendIndex &decisions)
+      : module(*source.module), decisions(decisions), imported(source.imported) {}
 
   void run();
 
@@ -30,7 +30,7 @@ private:
   void dropUnused();
 
   Module &module;
-  const Briefing &briefing;
+  const BackendIndex &decisions;
   SetVector<GlobalValue *> &imported;
   SmallPtrSet<GlobalValue *, 8> aliasees;
   // What the mover reads although no imported value leads to it.
@@ -125,7 +125,7 @@ void Slicer::run() {
   for (GlobalValue &global : module.global_values())
     note(global);
   UpgradeDebugInfo(module);
-  renameModuleForThinLTO(module, *briefing.index,
+  renameModuleForThinLTO(module, *decisions.index,
                          /*ClearDSOLocalOnDeclarations=*/false, &imported);
   noteSharedTypes();
   dropUnitLists();
@@ -157,15 +157,15 @@ void dropFacts(GByteArray *bytes, uint32_t source,
 int bridge_slice(struct bridge *bridge, const struct job *job, uint32_t source,
                  struct span bitcode, GByteArray *facts, LLVMModuleRef *out,
                  struct error *err) {
-  Briefing briefing;
-  if (report(briefing.read(*job), err) < 0)
+  BackendIndex decisions;
+  if (report(decisions.read(*job), err) < 0)
     return -1;
   auto context = std::make_unique<Context>(bridge->config);
   Expected<Source> loaded = loadSource(
-      {toRef(bitcode), job->modules.at[source].name}, briefing, *context);
+      {toRef(bitcode),decisions.ids[source]}, decisions, *context);
   if (!loaded)
     return report(loaded.takeError(), err);
-  Slicer slicer(*loaded, briefing);
+  Slicer slicer(*loaded, decisions);
   slicer.run();
   dropFacts(facts, source, slicer.locals);
   *out = wrap(loaded->module.release());

@@ -11,11 +11,11 @@
 using namespace llvm;
 using namespace ltod;
 
-static Error materializeImports(Source &source, const Briefing &briefing) {
+static Error materializeImports(Source &source, const BackendIndex &decisions) {
   StringRef name = source.module->getModuleIdentifier();
   for (GlobalValue &global : source.module->global_values()) {
     if (global.isDeclaration() || !global.hasName() ||
-        briefing.imports.getImportType(name, global.getGUID()) !=
+        decisions.imports.getImportType(name, global.getGUID()) !=
             GlobalValueSummary::Definition)
       continue;
     source.imported.insert(&global);
@@ -60,7 +60,7 @@ Expected<BitcodeModule> ltod::thinModuleOf(MemoryBufferRef bitcode) {
 }
 
 Expected<Source> ltod::loadSource(MemoryBufferRef bitcode,
-                                  const Briefing &briefing,
+                                  const BackendIndex &decisions,
                                   LLVMContext &context) {
   std::unique_ptr<MemoryBuffer> copy = MemoryBuffer::getMemBufferCopy(
       bitcode.getBuffer(), bitcode.getBufferIdentifier());
@@ -79,7 +79,7 @@ Expected<Source> ltod::loadSource(MemoryBufferRef bitcode,
   source.module->setOwnedMemoryBuffer(std::move(copy));
   if (Error failure = metadata.materialize(*source.module))
     return failure;
-  if (Error failure = materializeImports(source, briefing))
+  if (Error failure = materializeImports(source, decisions))
     return failure;
   dropInitializers(source);
   metadata.attach(

@@ -1,7 +1,7 @@
 // Loads a module to import from, with as little else in it as possible.
 #pragma once
 
-#include "daemon/worker/bridge/codec/brief.hpp"
+#include "daemon/worker/bridge/codec/backend_index.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -21,7 +21,7 @@ struct Source {
 llvm::Expected<llvm::BitcodeModule> thinModuleOf(llvm::MemoryBufferRef bitcode);
 
 llvm::Expected<Source> loadSource(llvm::MemoryBufferRef bitcode,
-                                  const Briefing &briefing,
+                                  const BackendIndex &decisions,
                                   llvm::LLVMContext &context);
 
 } // namespace ltod

@@ -1,7 +1,7 @@
 // The bridge's calls for one bitcode file of a link.
 #pragma once
 
-#include "daemon/worker/bridge/bridge.h"
+#include "daemon/worker/bridge/api/bridge.h"
 
 G_BEGIN_DECLS
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "daemon/worker/bridge/internals/metadata_loader.hpp"
-#include "proto/bitcode/metadata.h"
+#include "common/formats/metadata.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>

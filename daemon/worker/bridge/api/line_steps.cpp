@@ -3,7 +3,7 @@
 #include "daemon/worker/bridge/api/line_steps.hpp"
 
 #include "daemon/worker/bridge/internals/printer_handlers.hpp"
-#include "daemon/worker/object/statements.h"
+#include "daemon/worker/restore/statements.h"
 
 #include <llvm/CodeGen/AsmPrinterHandler.h>
 #include <llvm/CodeGen/MachineFunction.h>
@@ -136,7 +136,7 @@ void Planner::addEdges(const MachineBasicBlock &block) {
   MachineBasicBlock *other = nullptr;
   SmallVector<MachineOperand, 4> condition;
   if (!block.empty() && !successors.empty() &&
-      !info.analyzeBranch(block, taken, other, condition) &&
+!info.analyzeBranch(const_cast<MachineBasicBlock &>(block), taken, other, condition) &&
       !condition.empty() && other && lineOf(*last)) {
     add(other, lineOf(*last++));
     successors = {taken};

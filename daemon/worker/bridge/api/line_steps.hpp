@@ -1,5 +1,5 @@
 // Describes the places in a line table that depend on whether two different
-// placeholders stand for the same number. See object/statements.h.
+// placeholders stand for the same number. See restore/statements.h.
 #pragma once
 
 #include "daemon/worker/bridge/api/placeholders.h"

@@ -1,6 +1,6 @@
 #include "daemon/worker/bridge/api/link.hpp"
 
-#include "daemon/worker/bridge/codec/brief.hpp"
+#include "daemon/worker/bridge/codec/backend_index.hpp"
 
 using namespace llvm;
 
@@ -57,7 +57,7 @@ AddStreamFn ltod::objectStreams(void (*onObject)(void *, uint32_t, struct span),
 }
 
 Expected<std::unique_ptr<ModuleSummaryIndex>>
-ltod::readShard(struct span index, ArrayRef<const char *> names) {
+ltod::readShard(struct span index,ArrayRef<std::string> names) {
   auto parsed = getModuleSummaryIndex({toRef(index), "index"});
   if (!parsed)
     return parsed.takeError();

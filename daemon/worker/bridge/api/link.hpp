@@ -1,8 +1,7 @@
 // What the two ways to run lto::LTO share.
 #pragma once
 
-#include "daemon/worker/bridge/codec/summaries.hpp"
-#include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/api/config.hpp"
 
 #include <llvm/LTO/LTO.h>
 
@@ -10,7 +9,6 @@ struct bridge_file {
   std::string source, triple;
   struct span bitcode;
   std::unique_ptr<llvm::lto::InputFile> input;
-  std::optional<std::unique_ptr<ltod::FlatSummary>> summary; // Once needed.
 };
 
 namespace ltod {
@@ -28,6 +26,6 @@ llvm::AddStreamFn objectStreams(void (*onObject)(void *context, uint32_t task,
 // Reads the index of a job's shard. `names` follows the shard's sources, and
 // takes the place of the positions by which the index knows them.
 llvm::Expected<std::unique_ptr<llvm::ModuleSummaryIndex>>
-readShard(struct span index, llvm::ArrayRef<const char *> names);
+readShard(struct span index,llvm::ArrayRef<std::string> names);
 
 } // namespace ltod

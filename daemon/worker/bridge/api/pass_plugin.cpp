@@ -1,8 +1,8 @@
-// Tells the meter which pass of the optimizer runs on which function. The worker
+// Tells the profiler which pass of the optimizer runs on which function. The worker
 // is its own pass plugin, which is how it reaches the PassBuilder of every
 // pipeline that LLVM's LTO code builds.
-#include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/meter.h"
+#include "daemon/worker/bridge/api/config.hpp"
+#include "daemon/worker/profiler/profiler.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -27,14 +27,14 @@ const Function *functionOf(const Any &unit) {
 // Lives as long as one run of the optimizer.
 class Pipeline {
 public:
-  Pipeline() { meter_stage(STAGE_OPTIMIZE); }
-  ~Pipeline() { meter_optimized(); }
+  Pipeline() { profiler_stage(STAGE_OPTIMIZE); }
+  ~Pipeline() { profiler_optimized(); }
 
   void enter(StringRef pass, const Function *function) {
     if (function != current)
-      meter_function(toSpan(function ? function->getName() : ""));
+      profiler_function(toSpan(function ? function->getName() : ""));
     current = function;
-    meter_pass(toSpan(pass));
+    profiler_pass(toSpan(pass));
   }
 
 private:

@@ -1,7 +1,7 @@
 #include "daemon/worker/bridge/api/placeholders.h"
 
 #include "daemon/worker/bridge/api/metadata_walk.hpp"
-#include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/api/config.hpp"
 #include "daemon/worker/bridge/internals/module_state.hpp"
 
 #include <llvm/IR/InlineAsm.h>
@@ -48,7 +48,7 @@ uint32_t Lister::indexOf(DIFile *file) {
   auto [entry, isNew] = files.try_emplace(file, out.files.count);
   if (!isNew)
     return entry->second;
-  struct bridge_file found = {};
+  struct bridge_debug_file found = {};
   if (file) {
     found = {wrap(file),
              toSpan(file->getDirectory()),
@@ -142,7 +142,7 @@ GBytes *bridge_describe_machine(const struct bridge *bridge) {
   SmallVector<char, 0> text;
   raw_svector_ostream(text)
       << machine.getTargetTriple().str() << ' ' << machine.getRelocationModel()
-      << ' ' << machine.getCodeModel() << ' ' << machine.getLargeDataThreshold()
+      << ' ' << machine.getCodeModel() << ' ' << internals::largeDataThreshold(machine)
       << ' ' << machine.Options.MCOptions.ABIName;
   return toBytes(std::move(text));
 }

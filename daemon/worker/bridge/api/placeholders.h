@@ -2,7 +2,7 @@
 // caller can put placeholders there.
 #pragma once
 
-#include "daemon/worker/bridge/bridge.h"
+#include "daemon/worker/bridge/api/bridge.h"
 
 G_BEGIN_DECLS
 
@@ -18,7 +18,7 @@ struct bridge_line {
   uint32_t function_line;
 };
 
-struct bridge_file {
+struct bridge_debug_file {
   LLVMMetadataRef node; // NULL for the lines that have no file.
   struct span directory;
   struct span name;
@@ -28,7 +28,7 @@ struct bridge_file {
 // The lists are in an order that depends on the module's structure alone.
 struct bridge_contents {
   LIST(struct bridge_line) lines;
-  LIST(struct bridge_file) files;
+  LIST(struct bridge_debug_file) files;
   // The functions in which a sample profile may look up line 0.
   LIST(LLVMMetadataRef) functions_with_line_zero;
   LIST(struct span) assembly; // The module's, and each inline piece.
@@ -59,7 +59,7 @@ GBytes *bridge_describe_machine(const struct bridge *bridge);
 void bridge_move_machine(struct bridge *from, struct bridge *to);
 
 struct bridge_line_steps {
-  GArray *steps; // Of struct line_step; see object/statements.h.
+  GArray *steps; // Of struct line_step; see restore/statements.h.
   // Whether one line of a file may have another placeholder in each function.
   bool is_per_function;
 };

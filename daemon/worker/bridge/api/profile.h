@@ -2,7 +2,7 @@
 // that one module can use.
 #pragma once
 
-#include "daemon/worker/bridge/bridge.h"
+#include "daemon/worker/bridge/api/bridge.h"
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 // What reading and slicing sample profiles share.
 #pragma once
 
-#include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/api/config.hpp"
 #include "daemon/worker/bridge/api/profile.h"
 
 #include <llvm/ProfileData/SampleProfReader.h>

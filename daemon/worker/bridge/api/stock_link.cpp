@@ -18,7 +18,7 @@ public:
       : options(job.options.inspect), output(job.output) {}
 
   Error configure(lto::Config &config);
-  lto::ThinBackend backend(unsigned threads);
+  lto::ThinBackend backend();
   Error finish();
 
 private:
@@ -58,15 +58,15 @@ Error Inspection::configure(lto::Config &config) {
                             : Error::success();
 }
 
-lto::ThinBackend Inspection::backend(unsigned threads) {
+lto::ThinBackend Inspection::backend() {
   if (options.emit != EMIT_INDEX)
-    return lto::createInProcessThinBackend(hardware_concurrency(threads), nullptr,
+    return lto::createInProcessThinBackend(hardware_concurrency(1), nullptr,
                                            options.emit_index_files,
                                            options.emit_imports_files);
   auto [from, rest] = StringRef(options.prefix_replace).split(';');
   auto [to, objects] = rest.split(';');
   return lto::createWriteIndexesThinBackend(
-      hardware_concurrency(threads), from.str(), to.str(), objects.str(),
+      hardware_concurrency(1), from.str(), to.str(), objects.str(),
       options.emit_imports_files, objectList.get(), nullptr);
 }
 
@@ -100,9 +100,13 @@ Error runLink(lto::Config &config, const struct bridge_stock_link &link) {
   Inspection inspection(job);
   if (Error failure = inspection.configure(config))
     return failure;
+  if (link.wants_task)
+    config.PreOptModuleHook = [&link](unsigned task, const Module &) {
+      return link.wants_task(link.context, task);
+    };
   // A symbol table that LLVM builds itself goes with its file.
   config.KeepSymbolNameCopies = true;
-  lto::LTO lto(std::move(config), inspection.backend(link.threads),
+  lto::LTO lto(std::move(config),inspection.backend(),
                std::max(job.options.partitions, 1U), kindOf(job.options));
   for (uint32_t i = 0; i < job.modules.count; i++)
     if (Error failure = addInput(lto, link, i))
@@ -115,14 +119,14 @@ Error runLink(lto::Config &config, const struct bridge_stock_link &link) {
 Error runShard(const lto::Config &config, const struct bridge_stock_link &link,
                uint32_t task, struct span indexFile) {
   const struct shard &shard = link.inputs.job->shards.at[task];
-  std::vector<const char *> names;
+  std::vector<std::string> names;
   MapVector<StringRef, BitcodeModule> sources;
   for (uint32_t input : ArrayRef(shard.sources.at, shard.sources.count)) {
     auto found = lto::findThinLTOModule(bufferOf(link, input));
     if (!found)
       return found.takeError();
-    names.push_back(link.names[input]);
-    sources.insert({names.back(), *found});
+    names.emplace_back(link.names[input]);
+    sources.insert({link.names[input], *found});
   }
   link.inputs.on_read(shard.input);
   auto index = readShard(indexFile, names);

@@ -2,16 +2,16 @@
 // link and backends but the options.
 #pragma once
 
-#include "daemon/worker/bridge/bridge.h"
+#include "daemon/worker/bridge/api/bridge.h"
 
 G_BEGIN_DECLS
 
 struct bridge_stock_link {
   struct bridge_inputs inputs;
   const char *const *names; // The ID of each of the job's modules.
-  uint32_t threads;
   void *context;
-  // Any thread may call it.
+  // Any thread may call these. Without the first, all tasks are done.
+  bool (*wants_task)(void *context, uint32_t task);
   void (*on_object)(void *context, uint32_t task, struct span object);
 };
 

@@ -1,7 +1,7 @@
 #include "daemon/worker/bridge/api/thin_link.h"
 
 #include "daemon/worker/bridge/api/link.hpp"
-#include "daemon/worker/bridge/codec/brief.hpp"
+#include "daemon/worker/bridge/codec/backend_index.hpp"
 #include "daemon/worker/bridge/internals/private_members.hpp"
 
 #include <llvm/Transforms/Utils/SplitModule.h>
@@ -11,7 +11,7 @@ using namespace ltod;
 
 namespace {
 
-// Hands the brief of one backend to the caller.
+// Hands the description of one backend to the caller.
 class Describer {
 public:
   Describer(const struct bridge_link &link, const ModuleSummaryIndex &index)
@@ -23,7 +23,7 @@ public:
       import.rank = link.job->modules.at[inputs.lookup(import.source)].rank;
     struct bridge_backend backend = {};
     backend.task = task;
-    backend.brief = writer.write(module, defined, imports);
+    backend.index = writer.write(module, defined, imports);
     backend.instructions = writer.instructions;
     std::vector<struct bridge_source> sources;
     for (StringRef name : writer.modules) {
@@ -41,7 +41,7 @@ public:
 private:
   const struct bridge_link &link;
   const ModuleSummaryIndex &index;
-  BriefWriter writer;
+  IndexWriter writer;
 };
 
 class DescribingBackend : public lto::ThinBackendProc {
@@ -53,7 +53,7 @@ public:
                         hardware_concurrency(1)),
         describer(link, index) {
     for (uint32_t i = 0; i < link.job->modules.count; i++)
-      describer.inputs[link.names[i]] = i;
+      describer.inputs[moduleId(*link.job, "", link.names[i])] = i;
   }
 
   Error start(unsigned task, BitcodeModule module,
@@ -76,35 +76,10 @@ private:
   Describer describer;
 };
 
-const FlatSummary *summaryOf(struct bridge_file &file) {
-  if (!file.summary) {
-    BitcodeModule module = file.input->getPrimaryBitcodeModule();
-    auto info = expectedToStdOptional(module.getLTOInfo());
-    bool plain = info && info->IsThinLTO && modulesOf(*file.input).size() == 1;
-    file.summary = plain ? FlatSummary::read(module) : nullptr;
-  }
-  return file.summary->get();
-}
-
-// Fills the combined index from kept summaries, if every module has one.
-bool combineSummaries(lto::LTO &lto, const struct bridge_link &link) {
-  std::vector<const FlatSummary *> summaries;
-  for (uint32_t i = 0; i < link.job->modules.count; i++) {
-    link.on_read(i);
-    summaries.push_back(summaryOf(*link.files[i]));
-    if (!summaries.back())
-      return false;
-  }
-  FlatSummary::combine(summaries, link.names, combinedIndexOf(lto));
-  return true;
-}
-
 Error addInput(lto::LTO &lto, const struct bridge_file &file, StringRef name,
-               struct span bits, bool combined) {
+               struct span bits) {
   // The copy shares the symbol table, and needs only its modules renamed.
   auto input = std::make_unique<lto::InputFile>(*file.input);
-  if (combined)
-    input->getPrimaryBitcodeModule() = FlatSummary::emptyModule(name);
   for (BitcodeModule &module : modulesOf(*input))
     setModuleId(module, name);
   auto resolutions = resolutionsOf(*input, bits);
@@ -144,13 +119,14 @@ Error runLink(lto::Config &config, const struct bridge_link &link) {
       passPartitions(link, const_cast<Module &>(module));
       return false;
     };
+  std::vector<std::string> ids(job.modules.count);
   lto::LTO lto(std::move(config), describingBackend(link),
                std::max(job.options.partitions, 1U), kindOf(job.options));
-  bool combined = link.keep_summaries && combineSummaries(lto, link);
   for (uint32_t i = 0; i < job.modules.count; i++) {
     link.on_read(i);
-    if (Error failure = addInput(lto, *link.files[i], link.names[i],
-                                 job.modules.at[i].resolutions, combined))
+    ids[i] = moduleId(job, "", link.names[i]);
+    if (Error failure = addInput(lto, *link.files[i], ids[i],
+                                 job.modules.at[i].resolutions))
       return failure;
   }
   link.on_read(NO_INPUT);
@@ -167,7 +143,10 @@ int bridge_link(struct bridge *bridge, const struct bridge_link *link,
 int bridge_read_shard(const struct bridge_link *link, uint32_t task,
                       struct span shard_index, struct error *err) {
   const struct shard &shard = link->job->shards.at[task];
-  auto parsed = readShard(shard_index, {link->names, shard.sources.count});
+  std::vector<std::string> ids;
+  for (const char *name : ArrayRef(link->names, shard.sources.count))
+    ids.push_back(moduleId(*link->job, "", name));
+  auto parsed = readShard(shard_index, ids);
   if (!parsed)
     return report(parsed.takeError(), err);
   ModuleSummaryIndex &index = **parsed;
@@ -177,7 +156,7 @@ int bridge_read_shard(const struct bridge_link *link, uint32_t task,
   Describer describer(*link, index);
   StringRef own;
   for (size_t i = 0; i < shard.sources.count; i++) {
-    StringRef name = index.addModule(link->names[i])->first();
+    StringRef name =index.addModule(ids[i])->first();
     describer.inputs[name] = shard.sources.at[i];
     if (shard.sources.at[i] == shard.input)
       own = name;

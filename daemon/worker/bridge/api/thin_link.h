@@ -15,7 +15,7 @@ struct bridge_backend {
   uint32_t task;
   // Its own module, then those that it imports from, by rank.
   LIST(struct bridge_source) sources;
-  struct brief brief;
+  struct backend_index index;
   uint64_t instructions;
 };
 
@@ -23,7 +23,6 @@ struct bridge_link {
   const struct job *job;
   struct bridge_file *const *files; // These two follow the job's modules.
   const char *const *names;         // No two are the same.
-  bool keep_summaries; // Parse each file's summary once, for all links.
 
   void *context;
   void (*on_read)(uint32_t module); // NO_INPUT once all have been read.

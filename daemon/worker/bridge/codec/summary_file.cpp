@@ -1,6 +1,6 @@
 #include "daemon/worker/bridge/codec/summary_file.h"
 
-#include "daemon/worker/bridge/internal.hpp"
+#include "daemon/worker/bridge/convert.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/LLVMBitCodes.h>

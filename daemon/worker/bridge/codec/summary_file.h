@@ -1,7 +1,7 @@
 // What the store keeps of a module for thin links.
 #pragma once
 
-#include "daemon/worker/bridge/bridge.h"
+#include "common/base/span.h"
 
 G_BEGIN_DECLS
 

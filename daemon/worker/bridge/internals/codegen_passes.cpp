@@ -1,7 +1,7 @@
-// Tells the meter which pass of the code generator runs on which function.
-#include "daemon/worker/bridge/internal.hpp"
-#include "daemon/worker/bridge/internals/intercept.h"
-#include "daemon/worker/meter.h"
+// Tells the profiler which pass of the code generator runs on which function.
+#include "daemon/worker/bridge/convert.hpp"
+#include "common/base/intercept.h"
+#include "daemon/worker/profiler/profiler.h"
 
 #include <llvm/Pass.h>
 
@@ -19,7 +19,7 @@ INTERCEPT(void *, get_pass_timer, Pass *pass) {
   StringRef &name = names[pass];
   if (name.empty())
     name = pass->getPassName();
-  meter_pass(toSpan(name));
+  profiler_pass(toSpan(name));
   return real_get_pass_timer(pass);
 }
 
@@ -29,14 +29,14 @@ INTERCEPT(void *, begin_time_trace, StringRef scope, StringRef detail) {
     names.clear();
   if (scope != "OptFunction")
     return entry;
-  meter_stage(STAGE_CODEGEN);
-  meter_function(toSpan(detail));
+  profiler_stage(STAGE_CODEGEN);
+  profiler_function(toSpan(detail));
   return entry ? entry : &unprofiled;
 }
 
 INTERCEPT(void, end_time_trace, void *entry) {
   if (entry == &unprofiled)
-    meter_function({});
+    profiler_function({});
   else
     real_end_time_trace(entry);
 }

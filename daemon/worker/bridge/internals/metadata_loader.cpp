@@ -1,6 +1,6 @@
 #include "daemon/worker/bridge/internals/metadata_loader.hpp"
 
-#include "daemon/worker/bridge/internals/intercept.h"
+#include "common/base/intercept.h"
 
 #include <llvm/Support/Error.h>
 

@@ -43,6 +43,10 @@ void internals::setChecksum(DIFile &file, MDString &text) {
   file.setOperand(checksumOperand, &text);
 }
 
+uint64_t internals::largeDataThreshold(const TargetMachine &machine) {
+  return machine.LargeDataThreshold;
+}
+
 uint32_t internals::lastNameSuffix(const Module &module) {
   return module.getValueSymbolTable().LastUnique;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace ltod::internals {
 
@@ -17,6 +18,8 @@ void changeNode(llvm::MDNode &node, llvm::function_ref<void()> change);
 
 // Only within changeNode.
 void setChecksum(llvm::DIFile &file, llvm::MDString &text);
+
+uint64_t largeDataThreshold(const llvm::TargetMachine &machine);
 
 // The last number that has made a new global's name unique.
 uint32_t lastNameSuffix(const llvm::Module &module);

@@ -2,9 +2,6 @@
 
 using namespace llvm;
 
-ModuleSummaryIndex &ltod::combinedIndexOf(lto::LTO &lto) {
-  return lto.ThinLTO.CombinedIndex;
-}
 
 MutableArrayRef<BitcodeModule> ltod::modulesOf(lto::InputFile &file) {
   return file.Mods;

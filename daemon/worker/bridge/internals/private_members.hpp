@@ -6,8 +6,6 @@
 
 namespace ltod {
 
-// lto::LTO has no public way to take summaries that are parsed already.
-llvm::ModuleSummaryIndex &combinedIndexOf(llvm::lto::LTO &lto);
 
 // A file is read once for many links, each of which has its own name for it.
 llvm::MutableArrayRef<llvm::BitcodeModule>

@@ -1,0 +1,31 @@
+# cmake -DROOT=FOLDER -P check_layers.cmake: fails if an include in that source tree
+# goes against its layers.txt.
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS ${ROOT}/layers.txt lines REGEX "^[a-z]")
+set(depth 0)
+foreach(line ${lines})
+  math(EXPR depth "${depth} + 1")
+  string(REPLACE " " ";" folders ${line})
+  foreach(folder ${folders})
+    set(depth_of_${folder} ${depth})
+  endforeach()
+endforeach()
+
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/client/* ${ROOT}/common/* ${ROOT}/daemon/*)
+list(FILTER files INCLUDE REGEX "\\.[ch](pp)?$")
+foreach(file ${files})
+  cmake_path(GET file PARENT_PATH from)
+  if(NOT DEFINED depth_of_${from})
+    message(SEND_ERROR "${from} is not in layers.txt")
+    continue()
+  endif()
+  file(STRINGS ${ROOT}/${file} includes REGEX "^#include [\"<](\\.\\.|client|common|daemon)/")
+  foreach(include ${includes})
+    string(REGEX REPLACE "^#include .(.*)/[^/]*$" "\\1" to "${include}")
+    if(NOT from STREQUAL to AND (NOT "${depth_of_${to}}" GREATER "${depth_of_${from}}"
+                                 OR "${from} ${to}" MATCHES "^client.* daemon"))
+      message(SEND_ERROR "${file}: layers.txt does not allow ${include}")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,191 @@
+// Plans a link: runs the thin link, and turns its decisions into keyed jobs.
+#include "daemon/worker/bridge/api/thin_link.h"
+#include "daemon/worker/function_cache/ir/ir_cache.h"
+#include "daemon/worker/jobs/jobs.h"
+#include "daemon/worker/jobs/plan_files.h"
+#include "daemon/worker/jobs/tasks.h"
+#include "daemon/worker/profile/match.h"
+#include "daemon/worker/runtime/llvm_options.h"
+
+struct planner {
+  struct run *run;
+  struct bridge_link link;
+  const char **names; // What a backend calls each input that it uses.
+  struct error *err;
+  int rc; // Callbacks cannot fail, so the first failure waits here.
+};
+
+// Completes `job` and adds it to the plan. Returns whether it may have to run.
+static bool add_job(struct run *run, struct job *job, struct planned planned) {
+  job->side_files = tasks_side_files(run, planned.task);
+  // What only the plan reads must not split the cache.
+  job->options = run->job->options;
+  job->options.dwo_dir = job->options.remarks.file = "";
+  job->options.partitions = 0;
+  job->options.always_emit_full_object = false;
+  planned.key = job->key = job_key(job, &run->worker);
+  planned.name = job->modules.at[0].name;
+  if (run->job->describe_all || !store_has(run->store, ENTRY_OBJECT, &job->key)) {
+    job->shape = job_shape(job, &run->worker);
+    planned.job = arena_take(run->arena, record_encode(&job_schema, job));
+  }
+  list_push(run->arena, run->result.plan.objects, planned);
+  return planned.job.size;
+}
+
+static void on_backend(void *context, const struct bridge_backend *backend) {
+  struct planner *planner = context;
+  const struct job *link = planner->run->job;
+  struct job job = {
+      .kind = JOB_BACKEND, .index = backend->index, .has_paths = link->has_paths};
+  // With code generation data, LLVM asks the index about the module.
+  job.index.needs_index |=
+      llvm_option_like(&link->options, "codegen-data*") ||
+      llvm_option_like(&link->options, "lto-embed-bitcode*");
+  g_autofree struct job_module *modules =
+      g_new(struct job_module, backend->sources.count);
+  job.modules.at = modules;
+  FOR_EACH (source, backend->sources)
+    modules[job.modules.count++] =
+        (struct job_module){planner->names[source->input],
+                            link->modules.at[source->input].id, source->hash};
+  uint32_t input = backend->sources.at[0].input;
+  add_job(planner->run, &job,
+          (struct planned){.task = backend->task,
+                           .input = input,
+                           .weight = backend->instructions});
+}
+
+static void on_partition(void *context, uint32_t task, struct span bitcode) {
+  enum { BYTES_PER_INSTRUCTION = 24 };
+  struct planner *planner = context;
+  struct job_module optimized = {FULL_MODULE_NAME, digest_of(bitcode)};
+  struct job job = {.kind = JOB_CODEGEN, .modules = {&optimized, 1}};
+  struct planned planned = {.task = task,
+                            .input = NO_INPUT,
+                            .weight = bitcode.size / BYTES_PER_INSTRUCTION,
+                            .bytes = bitcode.size};
+  if (add_job(planner->run, &job, planned) && planner->rc == 0)
+    planner->rc = run_put(planner->run, ENTRY_BLOB, &optimized.id, bitcode,
+                          span_of(NULL, 0), planner->err);
+}
+
+static void on_object(void *context, uint32_t task, struct span object) {
+  RUN_LOCK;
+  struct planner *planner = context;
+  if (planner->rc == 0)
+    planner->rc = tasks_add_object(planner->run, task, object, planner->err);
+}
+
+static const char *name_of(const struct planner *planner, uint32_t input) {
+  const struct job *job = planner->run->job;
+  return job->has_paths ? job->modules.at[input].name
+                        : bridge_file_source(planner->link.files[input]);
+}
+
+static const char *id_by_position(uint64_t number G_GNUC_UNUSED, const char *name,
+                                  void *context) {
+  const struct planner *planner = context;
+  for (size_t i = 0; i < planner->run->job->modules.count; i++)
+    if (g_str_equal(planner->names[i], name))
+      return arena_printf(planner->run->arena, JOB_ID_MARK "%zu:" JOB_ID_MARK, i);
+  return name;
+}
+
+// The daemon knows the names only of the modules that have a backend.
+static void put_positions_in_messages(struct planner *planner, int rc) {
+  struct run *run = planner->run;
+  FOR_EACH (diagnostic, run->product.diagnostics)
+    diagnostic->text =
+        job_replace_ids(diagnostic->text, id_by_position, planner, run->arena);
+  if (rc < 0)
+    error_format(planner->err, false, "%s",
+                 arena_printf(run->arena, "%s",
+                              job_replace_ids(planner->err->text, id_by_position,
+                                              planner, run->arena)));
+}
+
+static int plan_link(struct planner *planner, struct error *err) {
+  struct run *run = planner->run;
+  size_t count = run->job->modules.count;
+  for (uint32_t i = 0; i < count; i++)
+    planner->names[i] = name_of(planner, i);
+  tasks_make_unique(planner->names, count, run->arena);
+  planner->link.names = planner->names;
+  // The remarks of full LTO are one file, so one job must write them all.
+  if (!*run->job->options.remarks.file)
+    planner->link.on_partition = on_partition;
+
+  g_autoptr(bridge_t) bridge = NULL;
+  if (run_bridge(run, &(struct side_files){0}, &bridge, err) < 0)
+    return -1;
+  ir_cache_begin(run);
+  int rc = bridge_link(bridge, &planner->link, err);
+  ir_cache_end();
+  put_positions_in_messages(planner, rc);
+  return rc;
+}
+
+static int plan_shard(struct planner *planner, uint32_t task,
+                      struct error *err) {
+  struct run *run = planner->run;
+  const struct shard *shard = &run->job->shards.at[task];
+  g_autoptr(GBytes) index = run_blob(run, &shard->index);
+  if (!index)
+    return 0; // The job now wants it, and runs again.
+  LIST(const char *) names = {0};
+  FOR_EACH (input, shard->sources)
+    list_push(run->arena, names, name_of(planner, *input));
+  tasks_make_unique(names.at, names.count, run->arena);
+  for (size_t i = 0; i < names.count; i++)
+    planner->names[shard->sources.at[i]] = names.at[i];
+  planner->link.names = names.at;
+  activity_set_module(shard->input);
+  return bridge_read_shard(&planner->link, task, span_of_bytes(index), err);
+}
+
+static int check_targets(struct run *run, struct bridge_file *const *files,
+                         struct error *err) {
+  const char *forced = run->job->options.triple;
+  const char *checked = "";
+  for (uint32_t i = 0; i < run->job->modules.count; i++) {
+    const char *triple = *forced ? forced : bridge_file_triple(files[i]);
+    if (*triple && strcmp(triple, checked) != 0 && !bridge_has_target(triple)) {
+      activity_set_module(i);
+      run->result.outcome = OUTCOME_UNSUPPORTED;
+      return error_set(err, "ltod has no code generator for %s", triple);
+    }
+    checked = triple;
+  }
+  return 0;
+}
+
+int plan_run(struct run *run, struct error *err) {
+  const struct job *job = run->job;
+  struct bridge_file **files = NULL;
+  if (plan_files_load(run, &files, err) < 0 ||
+      check_targets(run, files, err) < 0 || match_profile(run, files, err) < 0)
+    return -1;
+  profiler_stage(STAGE_THIN_LINK);
+  if (!job->shards.count &&
+      (options_inspect(&job->options) ||
+       llvm_option_like(&job->options, "codegen-data-thinlto-two*")))
+    return stock_link_run(run, err);
+  struct planner planner = {
+      .run = run,
+      .link = {.job = job,
+               .files = files,
+               .context = &planner,
+               .on_read = activity_set_module,
+               .on_backend = on_backend,
+               .on_object = on_object},
+      .names = (const char **)arena_alloc(run->arena, job->modules.count,
+                                          sizeof(char *)),
+      .err = err};
+  if (!job->shards.count && plan_link(&planner, err) < 0)
+    return -1;
+  for (uint32_t task = 0; task < job->shards.count; task++)
+    if (plan_shard(&planner, task, err) < 0)
+      return -1;
+  return planner.rc;
+}
