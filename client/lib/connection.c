@@ -186,9 +186,10 @@ static void send_hello(const struct connection *connection) {
     hello.token = connection->settings->of[SETTING_SERVER_TOKEN].text;
   else
     hello.installation = install_identity();
-  // If the peer has gone, the missing welcome tells us so.
+  // The missing welcome tells of a failure, and a relay may have said why.
   struct error err;
-  frame_send(connection->fd, MESSAGE_HELLO, &hello_schema, &hello, &err);
+  if (frame_send(connection->fd, MESSAGE_HELLO, &hello_schema, &hello, &err) < 0)
+    shutdown(connection->fd, SHUT_WR);
 }
 
 static int begin(struct connection *connection, struct error *err) {

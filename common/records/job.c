@@ -66,6 +66,15 @@ struct digest job_key(const struct job *job, const struct digest *worker) {
   return hash_job(*job, "job", worker);
 }
 
+const struct planned *plan_first_difference(const struct plan *a, const struct plan *b) {
+  if (a->objects.count < b->objects.count)
+    return &b->objects.at[a->objects.count];
+  for (size_t i = 0; i < a->objects.count; i++)
+    if (i == b->objects.count || !digest_equal(&a->objects.at[i].key, &b->objects.at[i].key))
+      return &a->objects.at[i];
+  return NULL;
+}
+
 struct span job_own_facts(const struct job *job) {
   return span_of(job->index.facts.data,
                  MIN(job->index.facts.size, job->index.own_fact_bytes));

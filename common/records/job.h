@@ -206,6 +206,9 @@ extern const struct schema job_schema, job_module_schema, side_files_schema, pla
 struct digest job_key(const struct job *job, const struct digest *worker);
 struct digest job_shape(const struct job *job, const struct digest *worker);
 
+// The first object that two plans do not share, or NULL.
+const struct planned *plan_first_difference(const struct plan *a, const struct plan *b);
+
 // The first facts, which are about the job's own module.
 struct span job_own_facts(const struct job *job);
 

@@ -153,19 +153,12 @@ static void save(struct link *link) {
   link_background(link, write_link_cache, NULL, saving);
 }
 
-static bool same_objects(const struct plan *a, const struct plan *b) {
-  bool same = a->objects.count == b->objects.count;
-  for (size_t i = 0; same && i < a->objects.count; i++)
-    same = digest_equal(&a->objects.at[i].key, &b->objects.at[i].key);
-  return same;
-}
-
 static void on_planned(void *context, const struct job_result *result,
                        const struct job_trace *trace) {
   struct link *link = context;
   struct link_plan *plan = &link->plan;
   if (plan->job.verify && plan->is_known &&
-      !same_objects(&plan->objects, &result->plan)) {
+      plan_first_difference(&plan->objects, &result->plan)) {
     link_fail(link, OUTCOME_FAILED,
               "%s: verification failed: the cached link differs from a fresh "
               "thin link",

@@ -70,7 +70,7 @@ struct cost costs_estimate(const struct costs *costs, const char *module,
   uint32_t tag = tag_of(module);
   const struct slot *slot = &costs->slots[tag % SLOTS];
   struct cost cost = {BASE_US + (weight * US_PER_INSTRUCTION),
-                      BASE_BYTES + (weight * BYTES_PER_INSTRUCTION)};
+                      BASE_BYTES + MAX(weight * BYTES_PER_INSTRUCTION, bytes * BYTES_PER_BYTE)};
   if (describes(slot, tag, weight))
     cost = (struct cost){slot->time_ms * 1000ULL, slot->memory_kib * 1024ULL,
                          true};

@@ -171,11 +171,11 @@ void conn_open(struct server *server, int fd) {
   g_queue_push_tail(&server->conns, conn);
 }
 
-void conn_stop(struct conn *conn) {
+void conn_stop(struct conn *conn, const char *reason) {
   struct link *link = current_link(conn);
   if (link && link->finished && !link->is_scan)
     return;
-  if (link)
-    link_fail(link, OUTCOME_UNAVAILABLE, "the daemon was stopped");
+  if (link && reason)
+    link_fail(link, OUTCOME_UNAVAILABLE, "%s", reason);
   channel_close(conn->channel);
 }

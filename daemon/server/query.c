@@ -78,7 +78,7 @@ void query_answer(struct server *server, struct channel *const *client,
     break;
   case QUERY_STOP:
     send_status(server, *client);
-    server_stop(server);
+    server_stop(server, SERVER_STOPPED);
     break;
   case QUERY_ACTIVITY:
     send_overview(server, *client);

@@ -65,10 +65,10 @@ void server_retire(struct server *server) {
   close_if_done(server);
 }
 
-void server_stop(struct server *server) {
+void server_stop(struct server *server, const char *reason) {
   server_retire(server);
   for (GList *each = server->conns.head; each; each = each->next)
-    conn_stop(each->data);
+conn_stop(each->data, reason);
 }
 
 static void settle_store(void *manager) {
@@ -115,7 +115,9 @@ static void on_tick(uv_timer_t *tick) {
 
 static void on_signal(uv_signal_t *handle, int number) {
   (void)number;
-  server_stop(handle->data);
+  // It may be the end of the sandbox or the build that has started this daemon.
+  struct server *server = handle->data;
+  server_stop(server, server->is_for_link ? NULL : SERVER_STOPPED);
 }
 
 int server_init(struct server *server, uv_loop_t *loop,
@@ -198,7 +200,7 @@ int server_listen(struct server *server, struct error *err) {
 }
 
 static void on_network_ended(void *server) {
-  server_stop(server);
+  server_stop(server, SERVER_STOPPED);
 }
 
 int server_share(struct server *server, struct error *err) {

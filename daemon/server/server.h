@@ -28,6 +28,7 @@ struct server {
 };
 
 enum { SERVER_ALREADY_RUNS = 1 };
+#define SERVER_STOPPED "the daemon was stopped"
 
 // Opens the store in `dir`. Links start from `settings` too.
 int server_init(struct server *server, uv_loop_t *loop,
@@ -44,8 +45,9 @@ int server_share(struct server *server, struct error *err);
 // Gives up the socket and the lock. The loop ends with the last connection.
 void server_retire(struct server *server);
 
-// Retires, and fails the links that still run.
-void server_stop(struct server *server);
+// Retires, and fails the links that still run with `reason`. With NULL it hangs up
+// on them, and their clients start the next daemon.
+void server_stop(struct server *server, const char *reason);
 
 // After the loop has ended.
 void server_fini(struct server *server);
@@ -54,7 +56,7 @@ void server_fini(struct server *server);
 void conn_open(struct server *server, int fd);
 struct conn;
 // Closes a connection unless its linker may still be reading objects.
-void conn_stop(struct conn *conn);
+void conn_stop(struct conn *conn, const char *reason);
 void server_on_conn_closed(struct server *server);
 
 // Answers a query on `client`. `done` is called once that is sent; until then

@@ -7,5 +7,7 @@ foreach(source ${tests})
   cmake_path(GET source STEM name)
   add_executable(${library}_${name} ${source})
   target_link_libraries(${library}_${name} ${library} PkgConfig::CMOCKA)
+  target_compile_definitions(${library}_${name} PRIVATE
+                             LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
   add_test(NAME unit/${library}/${name} COMMAND ${library}_${name})
 endforeach()

@@ -6,9 +6,11 @@
 #include "daemon/worker/jobs/tasks.h"
 #include "daemon/worker/profile/match.h"
 #include "daemon/worker/runtime/llvm_options.h"
+#include "daemon/worker/thin_link/thin_link.h"
 
 struct planner {
   struct run *run;
+  struct summaries summaries;
   struct bridge_link link;
   const char **names; // What a backend calls each input that it uses.
   struct error *err;
@@ -53,7 +55,8 @@ static void on_backend(void *context, const struct bridge_backend *backend) {
   add_job(planner->run, &job,
           (struct planned){.task = backend->task,
                            .input = input,
-                           .weight = backend->instructions});
+                           .weight = backend->instructions,
+                           .bytes = planner->summaries.modules[input]->summary.bitcode_bytes});
 }
 
 static void on_partition(void *context, uint32_t task, struct span bitcode) {
@@ -80,7 +83,7 @@ static void on_object(void *context, uint32_t task, struct span object) {
 static const char *name_of(const struct planner *planner, uint32_t input) {
   const struct job *job = planner->run->job;
   return job->has_paths ? job->modules.at[input].name
-                        : bridge_file_source(planner->link.files[input]);
+                        : planner->summaries.modules[input]->summary.source;
 }
 
 static const char *id_by_position(uint64_t number G_GNUC_UNUSED, const char *name,
@@ -105,12 +108,12 @@ static void put_positions_in_messages(struct planner *planner, int rc) {
                                               planner, run->arena)));
 }
 
-static int plan_link(struct planner *planner, struct error *err) {
+static int plan_with_llvm(struct planner *planner, struct error *err) {
   struct run *run = planner->run;
-  size_t count = run->job->modules.count;
-  for (uint32_t i = 0; i < count; i++)
-    planner->names[i] = name_of(planner, i);
-  tasks_make_unique(planner->names, count, run->arena);
+  struct bridge_file **files = NULL;
+  if (plan_files_load(run, &files, err) < 0)
+    return -1;
+  planner->link.files = files;
   planner->link.names = planner->names;
   // The remarks of full LTO are one file, so one job must write them all.
   if (!*run->job->options.remarks.file)
@@ -124,6 +127,33 @@ static int plan_link(struct planner *planner, struct error *err) {
   ir_cache_end();
   put_positions_in_messages(planner, rc);
   return rc;
+}
+
+static int verify_plan(struct planner *planner, struct error *err) {
+  struct plan *plan = &planner->run->result.plan;
+  struct plan own = *plan;
+  *plan = (struct plan){0};
+  if (plan_with_llvm(planner, err) < 0)
+    return -1;
+  const struct planned *differing = plan_first_difference(plan, &own);
+  if (!differing)
+    return 0;
+  activity_set_module(differing->input);
+  return error_set(err, "verification failed: the thin link differs from LLVM's; "
+                        "LTOD_REUSE=backend uses that");
+}
+
+static int plan_link(struct planner *planner, struct error *err) {
+  struct run *run = planner->run;
+  size_t count = run->job->modules.count;
+  for (uint32_t i = 0; i < count; i++)
+    planner->names[i] = name_of(planner, i);
+  tasks_make_unique(planner->names, count, run->arena);
+  struct thin_link link = {run->job, planner->summaries, bridge_import_limits(),
+                           planner, on_backend};
+  if (!thin_link_run(&link))
+    return plan_with_llvm(planner, err);
+  return run->job->verify ? verify_plan(planner, err) : 0;
 }
 
 static int plan_shard(struct planner *planner, uint32_t task,
@@ -144,12 +174,12 @@ static int plan_shard(struct planner *planner, uint32_t task,
   return bridge_read_shard(&planner->link, task, span_of_bytes(index), err);
 }
 
-static int check_targets(struct run *run, struct bridge_file *const *files,
+static int check_targets(struct run *run, const struct module_summary *const *summaries,
                          struct error *err) {
   const char *forced = run->job->options.triple;
   const char *checked = "";
   for (uint32_t i = 0; i < run->job->modules.count; i++) {
-    const char *triple = *forced ? forced : bridge_file_triple(files[i]);
+    const char *triple = *forced ? forced : summaries[i]->triple;
     if (*triple && strcmp(triple, checked) != 0 && !bridge_has_target(triple)) {
       activity_set_module(i);
       run->result.outcome = OUTCOME_UNSUPPORTED;
@@ -162,9 +192,13 @@ static int check_targets(struct run *run, struct bridge_file *const *files,
 
 int plan_run(struct run *run, struct error *err) {
   const struct job *job = run->job;
-  struct bridge_file **files = NULL;
-  if (plan_files_load(run, &files, err) < 0 ||
-      check_targets(run, files, err) < 0 || match_profile(run, files, err) < 0)
+  struct summaries summaries;
+  if (summaries_load(run, &summaries, err) < 0)
+    return -1;
+  LIST(const struct module_summary *) plain = {0};
+  for (size_t i = 0; i < job->modules.count; i++)
+    list_push(run->arena, plain, &summaries.modules[i]->summary);
+  if (check_targets(run, plain.at, err) < 0 || match_profile(run, plain.at, err) < 0)
     return -1;
   profiler_stage(STAGE_THIN_LINK);
   if (!job->shards.count &&
@@ -173,8 +207,8 @@ int plan_run(struct run *run, struct error *err) {
     return stock_link_run(run, err);
   struct planner planner = {
       .run = run,
+      .summaries = summaries,
       .link = {.job = job,
-               .files = files,
                .context = &planner,
                .on_read = activity_set_module,
                .on_backend = on_backend,

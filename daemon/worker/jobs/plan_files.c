@@ -19,15 +19,6 @@ static GHashTable *new_table(void) {
   return g_hash_table_new_full(digest_hash, digest_equal, loaded_free, NULL);
 }
 
-static struct digest summary_key(const struct run *run,
-                                 const struct digest *id) {
-  struct hasher hasher;
-  hasher_init(&hasher, "summary");
-  hasher_add_digest(&hasher, &run->worker);
-  hasher_add_digest(&hasher, id);
-  return hasher_finish(&hasher);
-}
-
 // Returns the module's summary if it has one, else all of it, or NULL if it is
 // wanted.
 static GBytes *read_summary(struct run *run, const struct digest *id,
@@ -71,7 +62,7 @@ int plan_files_load(struct run *run,struct bridge_file ***out,
                                             sizeof(struct bridge_file *));
   for (uint32_t i = 0; i < job->modules.count; i++) {
     const struct digest *id = &job->modules.at[i].id;
-    struct digest key =summary_key(run, id);
+    struct digest key =run_key_for(run, "summary", id);
     struct loaded *loaded = g_hash_table_lookup(kept, &key);
     activity_set_module(i);
     if (!loaded) {

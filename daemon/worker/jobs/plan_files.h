@@ -1,4 +1,4 @@
-// The bitcode files of a plan. Those of the last plan stay in memory, since the
+// The bitcode files of a plan that LLVM's own thin link makes. Those of the last plan stay in memory, since the
 // next one usually has nearly the same.
 #pragma once
 

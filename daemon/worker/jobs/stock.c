@@ -17,11 +17,9 @@ static void on_object(void *context, uint32_t task, struct span object) {
                       g_bytes_new(object.data, object.size));
 }
 
-// The partitions of full LTO come from one module, so one share has them all.
 static bool is_in_share(void *context, uint32_t task) {
   const struct job *job = ((const struct stock *)context)->run->job;
-  bool is_full = !job->shards.count && task < job->options.partitions;
-  return (is_full ? 0 : task) % MAX(job->verification.share_count, 1) ==
+  return task % MAX(job->verification.share_count, 1) ==
          job->verification.share;
 }
 

@@ -14,12 +14,13 @@ static bool has_guid(GHashTable *set, uint64_t guid) {
 
 // The names of the link's functions and source files.
 static GHashTable *names_of(const struct job *job,
-                            struct bridge_file *const *files) {
+                            const struct module_summary *const *summaries) {
   GHashTable *names = g_hash_table_new(NULL, NULL);
   for (size_t i = 0; i < job->modules.count; i++) {
-    bridge_each_function(bridge_file_bitcode(files[i]), add_guid, names);
-    add_guid(bridge_name_guid(span_of_text(bridge_file_source(files[i]))),
-             names);
+    struct span functions = summaries[i]->function_names;
+    for (size_t at = 0; at < functions.size / sizeof(uint64_t); at++)
+      add_guid(((const uint64_t *)functions.data)[at], names);
+    add_guid(bridge_name_guid(span_of_text(summaries[i]->source)), names);
   }
   return names;
 }
@@ -70,7 +71,7 @@ static void warn_if_foreign(struct run *run, enum profile_kind kind,
                             match->stale.at[0].name));
 }
 
-int match_profile(struct run *run, struct bridge_file *const *files,
+int match_profile(struct run *run, const struct module_summary *const *summaries,
                   struct error *err) {
   const struct job *job = run->job;
   // LLVM ignores the second kind if it has the first.
@@ -86,7 +87,7 @@ int match_profile(struct run *run, struct bridge_file *const *files,
     return 0;
   if (catalog_functions(catalog, run->arena, &functions, err) < 0)
     return -1;
-  g_autoptr(GHashTable) names = names_of(job, files);
+  g_autoptr(GHashTable) names = names_of(job, summaries);
   struct profile_match *match = &run->product.profile;
   match->kind = is_sampled ? "sample" : "instrumented";
   count(run, &functions, names, match);

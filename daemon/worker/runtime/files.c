@@ -46,6 +46,7 @@ static int fail(int cause) {
 // LLVM would say that there is no such file, or do without it.
 static int fail_to_hold(struct run *run, const char *name) {
   int cause = errno;
+  run->result.outcome = OUTCOME_UNAVAILABLE;
   run_diagnose(run, SEVERITY_ERROR,
                arena_printf(run->arena, "the worker cannot hold %s: %s", name,
                             g_strerror(cause)));

@@ -61,6 +61,15 @@ struct fragments *run_fragments(const struct run *run) {
                                                                      : NULL;
 }
 
+struct digest run_key_for(const struct run *run, const char *purpose,
+                          const struct digest *id) {
+  struct hasher hasher;
+  hasher_init(&hasher, purpose);
+  hasher_add_digest(&hasher, &run->worker);
+  hasher_add_digest(&hasher, id);
+  return hasher_finish(&hasher);
+}
+
 int run_put(struct run *run, enum entry_kind kind, const struct digest *key,
             struct span payload, struct span meta, struct error *err) {
   if (store_put(run->store, kind, key, payload, meta, err) == 0)

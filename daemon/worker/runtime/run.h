@@ -44,6 +44,10 @@ int run_inputs(struct run *run, struct bridge_inputs *inputs,
 // The function cache's storage, or NULL if the job does without that cache.
 struct fragments *run_fragments(const struct run *run);
 
+// The key of what this worker derives from a blob.
+struct digest run_key_for(const struct run *run, const char *purpose,
+                          const struct digest *id);
+
 // Writes an entry. A failure is the daemon's fault, not the link's.
 int run_put(struct run *run, enum entry_kind kind, const struct digest *key,
             struct span payload, struct span meta, struct error *err);

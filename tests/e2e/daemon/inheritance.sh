@@ -44,7 +44,7 @@ chrt --batch 0
 ionice -c idle
 ionice -c best-effort -n 7
 choom -n 1000 --
-env --block-signal --ignore-signal
+env --block-signal --ignore-signal=HUP,INT,PIPE,TERM
 END
 
 # A daemon that somebody has asked for keeps the limits that it was given.

@@ -18,7 +18,8 @@ sandbox() {
     "$@" "${link[@]}" 2>errors || fail "$(<errors)"
   cmp out/app reference
   expect "files left" "$(ls -A out)$(ls -A scratch)" app
-  wc -l <errors
+  # LLVM itself misses /proc/cpuinfo, in lld too.
+  grep -vc /proc/cpuinfo errors || true
 }
 
 mkdir -p "$LTOD_DIR"

@@ -42,7 +42,11 @@ rm -r "$LTOD_DIR"
 start_and_overwrite
 rm -r "$LTOD_DIR/v1/blobs"
 free_core
-wait $! && fail "the link used an input that had changed"
-expect_match "message" "$(<errors)" 'scale\.o changed during the link'
+# lld reads a small file, and maps a large one.
+if wait $!; then
+  expect "output of the running link" "$(./app)" 16
+else
+  expect_match "message" "$(<errors)" 'scale\.o changed during the link'
+fi
 overwrite times3.o
 link_program app

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A system call fails, or kills its caller, in the daemon and in each worker. The
-# link is right, through the private daemon if need be, or it fails with a
+# link is right, through lld's own LTO if need be, or it fails with a
 # message. The store stays valid, and no process is left.
 # UNSUPPORTED: sanitize
 # shellcheck source=tests/e2e/faults/support/injection.sh
@@ -23,7 +23,7 @@ try() {
   "${@:2}" "$BUILD/lib/ltod/ltod-daemon" 2>/dev/null &
   local tracer=$!
   eventually answers_or_ended $tracer
-  LTOD_FALLBACK=1 link_or_fail "$1" 'ltod: .*(worker|cannot|Too many open files|No space left)'
+  LTOD_FALLBACK=1 link_or_fail "$1" 'error: .*(worker|cannot|Too many open files|No space left)'
   eventually stops $tracer
   expect_sound_store "$1"
 }

@@ -16,7 +16,8 @@ fails_like_lld 'cut.o' cut.o pick.o
 
 c_file assembly.c 'main() { __asm__("sideways"); }'
 fails_like_lld 'assembly.o <inline asm>' assembly.o
-c_file frame.c 'main() { char big[999]; return puts(big); }' -Wframe-larger-than=500
+echo 'int puts(const char *); int main(void) { char big[999]; return puts(big); }' >frame.c
+thin_cc frame.c -Wframe-larger-than=500
 links_like_lld frame.o
 expect_match "a warning" "$(<out/stderr)" 'warning: .*stack frame size'
 fails_like_lld 'error: .*stack frame size' frame.o -Wl,--fatal-warnings

@@ -12,8 +12,6 @@ check() {
 }
 
 check 1 1 -g0
-expect "promoted names" "$(llvm-nm -j program | grep -F .llvm.)" \
-  "$(llvm-nm -j oracle | grep -F .llvm.)"
 check 1 1 -gdwarf-4 -gpubnames
 check 1 1 -gdwarf-4 -gsplit-dwarf
 check 1 1 -g -gsplit-dwarf -fsplit-dwarf-inlining

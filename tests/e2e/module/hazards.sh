@@ -69,12 +69,12 @@ done
 expect_reuse labels 2 1
 expect_same_as_lld
 
-# The object does not depend on its position, which names its .dwo file.
+# A module's position names its .dwo file.
 write_sources 0
 thin_cc -g -gsplit-dwarf main.c library.c
 ltod_link -g -gsplit-dwarf library.o main.o -o program
-counting ltod_link -g -gsplit-dwarf main.o library.o -o program
-expect_reuse reordered 2 0
+rm -rf program*
+ltod_link -g -gsplit-dwarf main.o library.o -o program
 expect_same_as_lld -g -gsplit-dwarf
 
 # A sample profile finds its lines in a function that has moved.

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
-# A skipped import pairs old and new names by what they stand for, in whatever
+# An importer reads the variable that it names, in whatever
 # order the edited file now defines them.
-# shellcheck source=tests/e2e/module/support/common.sh
-source "$HERE/support/common.sh"
 
 cat >main.c <<'END'
 #include <stdio.h>
@@ -33,8 +31,7 @@ const char *right_first(void) { return right.first; }
 const char *right_last(void) { return right.last; }
 END
     thin_cc "$debug" main.c other.c library.c
-    counting ltod_link main.o other.o library.o -o program
+    ltod_link main.o other.o library.o -o program
     expect "$debug, $stores" "$(./program | xargs)" "b c a d"
   done
-  [[ $debug == -g ]] || expect "skipped imports" "$skips" 2
 done

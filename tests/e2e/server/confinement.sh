@@ -31,11 +31,19 @@ clang -shared -fPIC -xc - -o plugin.so <<C
 #include <fcntl.h>
 __attribute__((constructor)) static void run(void) { creat("$PWD/ran", 0600); }
 C
+# ld.ltod would leave a link with a pass plugin to the client's own lld.
+try() {
+  LTOD_LINKER=bfd ltod_link main.o twice.o sum.o -Wl,-plugin-opt="$1" 2>/dev/null || true
+}
 for option in -exec-on-ir-change="$PWD/program.sh" -load="$PWD/plugin.so" \
   -load-pass-plugin="$PWD/plugin.so"; do
-  ltod_link main.o twice.o sum.o -Wl,-plugin-opt="$option" 2>/dev/null || true
+  try "$option"
   [[ ! -e ran ]] || fail "$option ran code"
 done
+
+# The control: a local daemon's workers are not confined.
+LTOD_SERVER='' try -exec-on-ir-change="$PWD/program.sh"
+[[ -e ran ]] || fail "the option runs no code even without a sandbox"
 
 # A client's farm is not the server's: nothing listens at this address.
 new_program

@@ -1,69 +1,77 @@
-// The ELF model survives being written and read, and refuses damaged files.
+// The ELF model gives back the bytes that LLVM wrote, and refuses damaged files.
 #include "common/formats/elf_object.h"
 #include "tests/unit/unit.h"
 
-enum { STRINGS = 1, SYMBOLS, FIRST_TEXT };
+#include <glib/gstdio.h>
 
 // An object with a section and a symbol for each function.
-static struct elf with_functions(struct arena *arena, uint32_t count) {
-  struct elf elf = {
-      .machine = EM_X86_64, .strings = STRINGS, .symtab = SYMBOLS};
-  list_push(arena, elf.sections, (struct elf_section){""});
-  list_push(arena, elf.sections, (struct elf_section){".strtab", SHT_STRTAB});
-  list_push(arena, elf.sections,
-            (struct elf_section){".symtab", SHT_SYMTAB, STRINGS});
-  list_push(arena, elf.symbols, (struct elf_symbol){""});
-  for (uint32_t i = 0; i < count; i++) {
-    const char *name = arena_printf(arena, ".text.f%u", i);
-    list_push(
-        arena, elf.sections,
-        (struct elf_section){name, SHT_PROGBITS, .data = span_of_text("\xc3")});
-    list_push(arena, elf.symbols,
-              (struct elf_symbol){name + strlen(".text."),
-                                  .section = FIRST_TEXT + i,
-                                  .info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)});
-  }
+static struct span assemble(struct arena *arena, const char *triple,
+                            uint32_t functions) {
+  g_autoptr(GString) text = g_string_new(".globl absolute\nabsolute = 7\n");
+  for (uint32_t i = 0; i < functions; i++)
+    g_string_append_printf(
+        text, ".section .text.f%u,\"ax\"\n.globl f%u\nf%u: ret\n", i, i, i);
+  g_string_append(text, ".data\n.long f0 + 4\n");
+  g_autofree char *path = NULL;
+  g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
+  assert_true(g_file_set_contents(path, text->str, -1, NULL));
+  g_autofree char *object = g_strconcat(path, ".o", NULL);
+  g_autofree char *command = g_strdup_printf(
+      LLVM_TOOLS "/llvm-mc -filetype=obj -triple=%s %s -o %s", triple, path, object);
+  int status = -1;
+  assert_true(g_spawn_command_line_sync(command, NULL, NULL, &status, NULL));
+  assert_int_equal(status, 0);
+  char *data = NULL;
+  size_t size = 0;
+  assert_true(g_file_get_contents(object, &data, &size, NULL));
+  g_unlink(object);
+  g_unlink(path);
+  return arena_take(arena, g_bytes_new_take(data, size));
+}
+
+static struct elf parse(struct arena *arena, struct span file) {
+  struct elf elf;
+  struct error err;
+  assert_int_equal(elf_parse(file, arena, &elf, &err), 0);
   return elf;
 }
 
-static int write_and_parse(struct arena *arena, struct elf *elf) {
-  struct error err;
-  return elf_parse(arena_take(arena, elf_write(elf)), arena, elf, &err);
+TEST(an_object_with_no_edit_keeps_its_bytes) {
+  static const char *const triples[] = {"x86_64-linux", "i386-linux",
+                                        "aarch64-linux"};
+  g_autoptr(arena_t) arena = arena_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(triples); i++) {
+    struct span file = assemble(arena, triples[i], 3);
+    struct elf elf = parse(arena, file);
+    assert_true(span_equal(arena_take(arena, elf_write(&elf)), file));
+  }
 }
 
 TEST(more_sections_than_a_symbol_can_index) {
-  enum { COUNT = 70000 };
   g_autoptr(arena_t) arena = arena_new();
-  struct elf elf = with_functions(arena, COUNT);
-  elf.symbols.at[1].section = ELF_RESERVED(SHN_ABS);
-  for (int round = 0; round < 2; round++) {
-    assert_int_equal(write_and_parse(arena, &elf), 0);
-    assert_int_equal(elf.sections.count, FIRST_TEXT + COUNT + 1);
-    assert_int_equal(elf.symbols.at[1].section, ELF_RESERVED(SHN_ABS));
-    for (uint32_t i = 1; i < COUNT; i++)
-      assert_int_equal(elf.symbols.at[i + 1].section, FIRST_TEXT + i);
-    assert_string_equal(elf.symbols.at[COUNT].name, "f69999");
-  }
+  struct span file = assemble(arena, "x86_64-linux", 70000);
+  struct elf elf = parse(arena, file);
+  const struct elf_symbol *last = &elf.symbols.at[elf.symbols.count - 1];
+  assert_string_equal(elf.sections.at[last->section].name, ".text.f69999");
+  assert_int_equal(elf.symbols.at[1].section, ELF_RESERVED(SHN_ABS));
+  assert_true(span_equal(arena_take(arena, elf_write(&elf)), file));
 }
 
 TEST(a_relocation_must_name_a_symbol) {
   g_autoptr(arena_t) arena = arena_new();
-  struct elf elf = with_functions(arena, 1);
-  struct elf_section rela = {".rela.text.f0", SHT_RELA, SYMBOLS, FIRST_TEXT};
-  list_push(arena, rela.relocs, (struct elf_reloc){0, R_X86_64_PC32, 1, -4});
-  list_push(arena, elf.sections, rela);
-  assert_int_equal(write_and_parse(arena, &elf), 0);
-  struct elf_reloc *reloc =
-      elf.sections.at[elf.sections.at[FIRST_TEXT].rela].relocs.at;
-  assert_int_equal(reloc->addend, -4);
-  reloc->symbol = 2;
-  assert_int_equal(write_and_parse(arena, &elf), -1);
+  struct elf elf = parse(arena, assemble(arena, "x86_64-linux", 1));
+  struct elf_reloc *reloc = elf_find(&elf, ".rela.data")->relocs.at;
+  assert_int_equal(reloc->addend, 4);
+  reloc->symbol = (uint32_t)elf.symbols.count;
+  struct error err;
+  assert_int_equal(elf_parse(arena_take(arena, elf_write(&elf)), arena, &elf, &err),
+                   -1);
 }
 
 TEST(every_truncation_is_refused) {
   g_autoptr(arena_t) arena = arena_new();
-  struct elf elf = with_functions(arena, 2);
-  struct span file = arena_take(arena, elf_write(&elf));
+  struct span file = assemble(arena, "x86_64-linux", 2);
+  struct elf elf;
   struct error err;
   while (file.size--)
     assert_int_equal(elf_parse(file, arena, &elf, &err), -1);
@@ -71,6 +79,7 @@ TEST(every_truncation_is_refused) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(an_object_with_no_edit_keeps_its_bytes),
       cmocka_unit_test(more_sections_than_a_symbol_can_index),
       cmocka_unit_test(a_relocation_must_name_a_symbol),
       cmocka_unit_test(every_truncation_is_refused),

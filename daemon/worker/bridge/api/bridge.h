@@ -63,7 +63,7 @@ int bridge_thin_backend(struct bridge *bridge,
                         struct error *err);
 
 // The rest of a thin backend. The .dwo file and remarks are written to the
-// paths in the side files; remarks are complete once the module is freed.
+// paths in the side files.
 int bridge_optimize(struct bridge *bridge, LLVMModuleRef module,
                     struct error *err);
 int bridge_codegen(struct bridge *bridge, LLVMModuleRef module, GBytes **object,

@@ -119,5 +119,6 @@ int bridge_codegen(struct bridge *bridge, LLVMModuleRef module, GBytes **object,
   if (report(emit(*bridge, **machine, *unwrap(module), stream), err) < 0)
     return -1;
   *object = toBytes(std::move(buffer));
-  return 0;
+  auto &context = static_cast<Context &>(unwrap(module)->getContext());
+  return report(lto::finalizeOptimizationRemarks(std::move(context.remarks)), err);
 }

@@ -49,7 +49,7 @@ void Slicer::note(GlobalValue &global) {
     aliasees.insert(global.getAliaseeObject());
   }
   // The mover puts every variable that the source names in the source's order.
-  if (isa<GlobalVariable>(global) && !global.hasLocalLinkage())
+  if (isa<GlobalVariable>(global) && !global.hasLocalLinkage() && !global.hasAppendingLinkage())
     notes.push_back(ValueAsMetadata::get(&global));
 }
 

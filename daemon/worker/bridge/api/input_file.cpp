@@ -46,24 +46,10 @@ int bridge_file_new(struct span bitcode, struct bridge_file **out,
   auto input = lto::InputFile::create({toRef(bitcode), ""});
   if (!input)
     return report(input.takeError(), err);
-  *out = new bridge_file{(*input)->getSourceFileName().str(),
-                         (*input)->getTargetTriple().str(), bitcode,
-                         std::move(*input)};
+  *out = new bridge_file{std::move(*input)};
   return 0;
 }
 
 void bridge_file_free(struct bridge_file *file) {
   delete file;
-}
-
-const char *bridge_file_source(const struct bridge_file *file) {
-  return file->source.c_str();
-}
-
-struct span bridge_file_bitcode(const struct bridge_file *file) {
-  return file->bitcode;
-}
-
-const char *bridge_file_triple(const struct bridge_file *file) {
-  return file->triple.c_str();
 }

@@ -19,8 +19,5 @@ struct bridge_file;
 int bridge_file_new(struct span bitcode, struct bridge_file **out,
                     struct error *err);
 void bridge_file_free(struct bridge_file *file);
-const char *bridge_file_source(const struct bridge_file *file);
-struct span bridge_file_bitcode(const struct bridge_file *file);
-const char *bridge_file_triple(const struct bridge_file *file);
 
 G_END_DECLS

@@ -6,8 +6,6 @@
 #include <llvm/LTO/LTO.h>
 
 struct bridge_file {
-  std::string source, triple;
-  struct span bitcode;
   std::unique_ptr<llvm::lto::InputFile> input;
 };
 

@@ -100,10 +100,15 @@ Error runLink(lto::Config &config, const struct bridge_stock_link &link) {
   Inspection inspection(job);
   if (Error failure = inspection.configure(config))
     return failure;
-  if (link.wants_task)
+  // The optimizer of full LTO also makes decisions for the thin backends.
+  if (link.wants_task) {
     config.PreOptModuleHook = [&link](unsigned task, const Module &) {
+      return !task || link.wants_task(link.context, task);
+    };
+    config.PreCodeGenModuleHook = [&link](unsigned task, const Module &) {
       return link.wants_task(link.context, task);
     };
+  }
   // A symbol table that LLVM builds itself goes with its file.
   config.KeepSymbolNameCopies = true;
   lto::LTO lto(std::move(config),inspection.backend(),

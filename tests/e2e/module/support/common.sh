@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A library and a module that imports from it, for the Module rung's tests.
+# A library and a module that imports from it, for the module cache's tests.
 
 # Copies the sources. The library's starts with $1 blank lines and, if there are
 # any, has one more string, which renumbers those that are imported.
@@ -7,11 +7,11 @@ write_sources() {
   cp "$HERE/Inputs/main.c" .
   head -c "$1" /dev/zero | tr '\0' '\n' >library.c
   cat "$HERE/Inputs/library.c" >>library.c
-  (($1 == 0)) || sed -i 's|// EARLY|__attribute__((used)) char *early = "early";|' library.c
+  (($1 == 0)) || sed -i 's|// EARLY|__attribute__((used)) static char *early = "early";|' library.c
 }
 
-# counting COMMAND...: runs a link, and sets `hits` and `skips` to its Module
-# rung hits and the imports that it skipped.
+# counting COMMAND...: runs a link, and sets `hits` and `skips` to its module
+# cache hits and the imports that it skipped.
 counting() {
   local before=0 skipped=0
   if ltod status >/dev/null 2>&1; then
@@ -40,17 +40,13 @@ edit_and_relink() {
   done
 }
 
-# describe FILE: prints the debug facts of a program and its .dwo files.
-describe() {
-  local split=()
-  [[ ! -d $1_dwo ]] || split=("$1"_dwo/*.dwo)
-  llvm-dwarfdump --verify "$1" "${split[@]}" | grep -c '^error' || true
-  "$HERE/support/debug_facts.py" "$1" "${split[@]}"
-}
-
-# expect_same_as_lld FLAG...: ./program has the debug info of lld's link.
+# expect_same_as_lld FLAG...: ./program and its .dwo files are those of lld's link.
 expect_same_as_lld() {
-  rm -rf oracle_dwo
-  lld_link -Wno-unused-command-line-argument "$@" main.o library.o -o oracle
-  diff <(describe oracle) <(describe program) || fail "debug info with $*"
+  rm -rf ours
+  mkdir ours
+  mv program* ours
+  lld_link -Wno-unused-command-line-argument "$@" main.o library.o -o program
+  for file in ours/*; do
+    diff -r "$file" "${file#ours/}" || fail "$file differs from lld's with $*"
+  done
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Each link stops at the first rung that has its answer, also after a restart
+# Each link stops at the first cache that has its answer, also after a restart
 # and wherever the files lie.
 # shellcheck source=tests/e2e/support/program.sh
 source "$SOURCE/tests/e2e/support/program.sh"
@@ -12,9 +12,8 @@ expect "links that hit" "$(counter link_hits)" 1
 
 ltod stop
 mkdir elsewhere
-cp offset.o elsewhere/a.o
-cp scale.o elsewhere/b.o
-ltod_link main.o elsewhere/b.o elsewhere/a.o report.o -o moved
+cp main.o offset.o report.o scale.o elsewhere
+ltod_link elsewhere/{main,scale,offset,report}.o -o moved
 expect "links that hit after a restart" "$(counter link_hits)" 2
 cmp cold warm
 cmp cold moved
