@@ -1,8 +1,8 @@
 // ltod-daemon: serves one cache. A link or `ltod start` starts it with
-// --ready-fd, and a link whose daemon has failed with --private-fd. `ltod serve`
-// runs it as it is.
-#include "daemon/server/server.h"
+// --ready-fd, and a link whose daemon has failed with --private-fd. `ltod
+// serve` runs it as it is.
 #include "common/base/io.h"
+#include "daemon/server/server.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -138,5 +138,6 @@ int main(int argc, char **argv) {
                launch.settings.of[SETTING_DIR].text);
   if (launch.private_dir)
     io_remove_tree(launch.private_dir);
-  return rc < 0 || server.network.failed || server.lost_socket ? EXIT_FAILURE : EXIT_SUCCESS;
+  return rc < 0 || server.network.failed || server.lost_socket ? EXIT_FAILURE
+                                                               : EXIT_SUCCESS;
 }

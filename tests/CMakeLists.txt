@@ -1,5 +1,17 @@
 add_subdirectory(unit)
 add_subdirectory(e2e)
+
+add_executable(round-trip codec/round_trip.cpp)
+target_link_libraries(round-trip bridge)
+
 if(LTOD_SANITIZE)
   add_subdirectory(fuzz)
+else()
+  add_executable(faulty-daemon faults/blind_keys.c ../daemon/main.c)
+  add_executable(faulty-worker faults/blind_keys.c ../daemon/worker/main.c)
+  set(wraps LINKER:--wrap=hasher_init,--wrap=hasher_add,--build-id,--strip-all)
+  target_link_options(faulty-daemon PRIVATE ${wraps})
+  target_link_options(faulty-worker PRIVATE ${wraps})
+  target_link_libraries(faulty-daemon server)
+  target_link_libraries(faulty-worker worker sandbox)
 endif()

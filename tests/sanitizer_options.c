@@ -2,6 +2,7 @@
 // its inline allocators and containers set in our code.
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
-__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+__attribute__((visibility("default"))) const char *
+__asan_default_options(void) {
   return "allow_user_poisoning=0:detect_container_overflow=0";
 }

@@ -1,7 +1,7 @@
 // Runs ThinLTO backend commands as one link of the daemon.
 #pragma once
 
-#include "client/ld/handover.h"
+#include "client/ld/plugin_config.h"
 #include "common/settings/settings.h"
 
 #include <ltod/ltod.h>

@@ -3,7 +3,7 @@
 // the environment applied.
 #pragma once
 
-#include "client/ld/handover.h"
+#include "client/ld/plugin_config.h"
 
 struct driver_answer {
   text_list arguments; // What follows -cc1.

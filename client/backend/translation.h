@@ -1,7 +1,7 @@
 // Turns the arguments of `clang -cc1 -fthinlto-index=` into a link's options.
 #pragma once
 
-#include "client/ld/handover.h"
+#include "client/ld/plugin_config.h"
 
 struct translation {
   text_list options; // For ltod_link_option.

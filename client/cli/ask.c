@@ -9,7 +9,8 @@ enum { PATIENCE_S = 30 };
 
 static int open_cache(const struct cli *cli, struct cache_dir *cache,
                       struct error *err) {
-  if (cache_dir_open(cache, cli->settings.of[SETTING_DIR].text, false, err) == 0)
+  if (cache_dir_open(cache, cli->settings.of[SETTING_DIR].text, false, err) ==
+      0)
     return 0;
   return errno == ENOENT ? ASK_ABSENT : -1;
 }
@@ -63,7 +64,8 @@ int ask_daemon(const struct cli *cli, enum query_kind kind,
   return record_decode(schema, reply.record, arena, answer, err);
 }
 
-int ask_cache(const struct cli *cli, struct cache_dir *cache, struct error *err) {
+int ask_cache(const struct cli *cli, struct cache_dir *cache,
+              struct error *err) {
   struct status status;
   // The files are worth reading even if the daemon is unwell.
   ask_daemon(cli, QUERY_FLUSH, &status_schema, cli->arena, &status, err);

@@ -16,4 +16,5 @@ int ask_daemon(const struct cli *cli, enum query_kind kind,
                struct error *err);
 
 // Opens the cache, once its files tell of every link that has returned.
-int ask_cache(const struct cli *cli, struct cache_dir *cache, struct error *err);
+int ask_cache(const struct cli *cli, struct cache_dir *cache,
+              struct error *err);

@@ -2,8 +2,8 @@
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
 #include "common/base/display.h"
-#include "common/store/manager.h"
 #include "common/base/io.h"
+#include "common/store/manager.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,8 +60,8 @@ int cache_command(struct cli *cli, struct error *err) {
     json_print(json_of_record(&sweep_schema, &result));
   else
     display_line(stdout, "Removed %ju %sentries (%s); %ju remain (%s).",
-              result.removed_entries, action->removes,
-              display_bytes(result.removed_bytes).text, result.entries,
-              display_bytes(result.bytes).text);
+                 result.removed_entries, action->removes,
+                 display_bytes(result.removed_bytes).text, result.entries,
+                 display_bytes(result.bytes).text);
   return 0;
 }

@@ -41,7 +41,7 @@ int cli_parse(struct cli *cli, const GOptionEntry *options, struct error *err);
 G_NORETURN void cli_misused(const struct cli *cli, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 
-command_fn backend_command, doctor_command, start_command, serve_command, stop_command,
-    status_command, stats_command, config_command, cache_command,
+command_fn backend_command, doctor_command, start_command, serve_command,
+    stop_command, status_command, stats_command, config_command, cache_command,
     explain_command, history_command, report_command, top_command,
     replay_command;

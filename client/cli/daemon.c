@@ -1,8 +1,8 @@
 // The commands that start, stop and look at the daemon.
 #include "client/cli/ask.h"
 #include "client/cli/json.h"
-#include "common/base/display.h"
 #include "client/lib/connection.h"
+#include "common/base/display.h"
 #include "common/base/proc.h"
 #include "common/settings/install.h"
 
@@ -54,15 +54,16 @@ int stop_command(struct cli *cli, struct error *err) {
 }
 
 static void print_status(const struct status *status) {
-  display_line(stdout, "ltod %s is running as process %u, for %s", status->version,
-            status->pid, display_time(status->uptime_ms * 1000).text);
+  display_line(stdout, "ltod %s is running as process %u, for %s",
+               status->version, status->pid,
+               display_time(status->uptime_ms * 1000).text);
   display_line(stdout, "Cache:    %s, up to %s", status->dir,
-            display_bytes(status->cache_limit_bytes).text);
+               display_bytes(status->cache_limit_bytes).text);
   display_line(stdout, "Budget:   %u cores, %s of memory", status->cores,
-            display_bytes(status->memory_budget_bytes).text);
+               display_bytes(status->memory_budget_bytes).text);
   display_line(stdout, "Links:    %u", status->links);
   display_line(stdout, "Jobs:     %u running, %u queued", status->running_jobs,
-            status->queued_jobs);
+               status->queued_jobs);
   display_line(stdout, "Workers:  %u", status->workers);
 }
 
@@ -77,8 +78,9 @@ int status_command(struct cli *cli, struct error *err) {
   if (cli->json) {
     json_print(json_of_status(&status));
   } else if (rc == ASK_ABSENT) {
-    display_line(stdout, "No daemon is running for %s. The next link starts one.",
-              status.dir);
+    display_line(stdout,
+                 "No daemon is running for %s. The next link starts one.",
+                 status.dir);
   } else {
     print_status(&status);
   }

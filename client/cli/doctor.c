@@ -18,7 +18,7 @@ int doctor_command(struct cli *cli, struct error *err) {
     if (cli->json)
       continue;
     display_line(stdout, "%-7s  %-15s  %s", finding->status, finding->check,
-              finding->detail);
+                 finding->detail);
     if (*finding->advice)
       display_line(stdout, "%26s%s", "", finding->advice);
   }

@@ -12,8 +12,8 @@ static void print_changes(const struct link_record *link) {
                            link->changed_inputs.at[i]);
   if (names->len)
     display_line(stdout, "New or changed since link %ju: %s%s", link->baseline,
-              names->str,
-              link->changed_inputs.count > SHOWN ? " and more" : "");
+                 names->str,
+                 link->changed_inputs.count > SHOWN ? " and more" : "");
 }
 
 static void print_job(const struct job_record *job) {
@@ -21,14 +21,14 @@ static void print_job(const struct job_record *job) {
     display_line(stdout, "  %s: %s", job->module, reason->text);
   if (job->functions_reused || job->code_reused)
     display_line(stdout,
-              "    reused %u of %u optimizer runs, and the code of %u of %u "
-              "functions",
-              job->functions_reused,
-              job->functions_reused + job->functions_optimized,
-              job->code_reused, job->code_reused + job->code_compiled);
+                 "    reused %u of %u optimizer runs, and the code of %u of %u "
+                 "functions",
+                 job->functions_reused,
+                 job->functions_reused + job->functions_optimized,
+                 job->code_reused, job->code_reused + job->code_compiled);
   if (*job->code_obstacle)
     display_line(stdout, "    no function's code can be reused: %s",
-              job->code_obstacle);
+                 job->code_obstacle);
 }
 
 static void print_jobs(const struct link_record *link, const char *rung,
@@ -62,7 +62,8 @@ int explain_command(struct cli *cli, struct error *err) {
     return 0;
   print_changes(&link);
   if (link.counters.link_hits) {
-    display_line(stdout, "Nothing was rebuilt: the whole link was in the cache.");
+    display_line(stdout,
+                 "Nothing was rebuilt: the whole link was in the cache.");
     return 0;
   }
   print_jobs(&link, "none", "Rebuilt");

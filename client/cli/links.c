@@ -68,10 +68,11 @@ static struct amount start_of(const struct link_record *link) {
 
 void links_print_heading(const struct link_record *link) {
   display_line(stdout, "Link %ju: %s (%s, %s, %s)", link->id, link->output,
-            link->outcome, display_time(link->wall_us).text, start_of(link).text);
+               link->outcome, display_time(link->wall_us).text,
+               start_of(link).text);
   if (*link->fallback)
     display_line(stdout, "The toolchain's own LTO did this link: %s",
-              link->fallback);
+                 link->fallback);
   if (*link->error)
     display_line(stdout, "Error: %s", link->error);
 }
@@ -91,8 +92,8 @@ int history_command(struct cli *cli, struct error *err) {
     return -1;
   g_autoptr(json_t) all = json_array();
   if (!cli->json)
-    display_line(stdout, "%6s  %-19s  %-9s  %11s  %8s  %7s  %s", "LINK", "STARTED",
-              "OUTCOME", "TIME", "COMPILED", "OBJECTS", "OUTPUT");
+    display_line(stdout, "%6s  %-19s  %-9s  %11s  %8s  %7s  %s", "LINK",
+                 "STARTED", "OUTCOME", "TIME", "COMPILED", "OBJECTS", "OUTPUT");
   for (size_t age = MIN(ids.newest_first.count, (size_t)count); age--;) {
     g_autoptr(arena_t) arena = arena_new();
     struct link_record link;
@@ -106,9 +107,9 @@ int history_command(struct cli *cli, struct error *err) {
       json_array_append_new(all, json);
     } else {
       display_line(stdout, "%6ju  %-19s  %-9s  %11s  %8ju  %7u  %s", link.id,
-                start_of(&link).text, link.outcome,
-                display_time(link.wall_us).text, link.counters.compiled,
-                link.objects, link.output);
+                   start_of(&link).text, link.outcome,
+                   display_time(link.wall_us).text, link.counters.compiled,
+                   link.objects, link.output);
     }
   }
   if (cli->json)

@@ -61,7 +61,7 @@ static int run_command(char **words, struct error *err) {
                              err);
     }
   display_line(stderr, "ltod: there is no command '%s'%s", words[0],
-            *words[0] == '-' ? "; options follow the command" : "");
+               *words[0] == '-' ? "; options follow the command" : "");
   display_line(stderr, "Try 'ltod --help'.");
   return CLI_MISUSED;
 }

@@ -44,15 +44,15 @@ int stats_command(struct cli *cli, struct error *err) {
     return 0;
   }
   display_line(stdout,
-            "Links:      %ju, of which %ju reused whole, %ju failed, %ju "
-            "cancelled",
-            all.links, all.link_hits, all.failed_links, all.cancelled_links);
+               "Links:      %ju, of which %ju reused whole, %ju failed, %ju "
+               "cancelled",
+               all.links, all.link_hits, all.failed_links, all.cancelled_links);
   counts_print(&all);
   display_line(stdout, "Uploaded:   %ju files, %s", all.uploads,
-            display_bytes(all.uploaded_bytes).text);
+               display_bytes(all.uploaded_bytes).text);
   display_line(stdout, "CPU time:   %s", display_time(all.cpu_us).text);
   display_line(stdout, "Store:      %s in %ju entries, at %s",
-            display_bytes(store.bytes).text, store.entries,
-            cli->settings.of[SETTING_DIR].text);
+               display_bytes(store.bytes).text, store.entries,
+               cli->settings.of[SETTING_DIR].text);
   return 0;
 }

@@ -19,41 +19,41 @@ static struct amount time_or_dash(uint64_t us) {
 static void print_links(const struct overview *overview) {
   putchar('\n');
   display_line(stdout, "%11s %11s %11s %7s %6s  %s", "TIME", "LEFT", "DONE",
-            "RUNNING", "QUEUED", "LINK");
+               "RUNNING", "QUEUED", "LINK");
   FOR_EACH (link, overview->links) {
     g_autofree char *done = g_strdup_printf("%u/%u", link->done, link->total);
     display_line(stdout, "%11s %11s %11s %7u %6u  %s",
-              display_time(link->elapsed_us).text,
-              time_or_dash(link->remaining_us).text, done, link->running,
-              link->queued, link->output);
+                 display_time(link->elapsed_us).text,
+                 time_or_dash(link->remaining_us).text, done, link->running,
+                 link->queued, link->output);
   }
 }
 
 static void print_local_jobs(const struct overview *overview) {
   putchar('\n');
   display_line(stdout, "%11s %11s %11s %7s  %s", "TIME", "EXPECTED", "MEMORY",
-            "PID", "JOB");
+               "PID", "JOB");
   FOR_EACH (job, overview->jobs) {
     if (job->remote)
       continue;
     display_line(stdout, "%11s %11s %11s %7u  %s, for %s",
-              display_time(job->elapsed_us).text,
-              time_or_dash(job->expected_us).text,
-              display_bytes(job->memory_bytes).text, job->pid, job->module,
-              job->output);
-    display_line(stdout, "%11s   %s%s%s", "", job->stage, *job->pass ? ": " : "",
-              job->pass);
+                 display_time(job->elapsed_us).text,
+                 time_or_dash(job->expected_us).text,
+                 display_bytes(job->memory_bytes).text, job->pid, job->module,
+                 job->output);
+    display_line(stdout, "%11s   %s%s%s", "", job->stage,
+                 *job->pass ? ": " : "", job->pass);
     if (*job->function)
       display_line(stdout, "%11s   in %s", display_time(job->function_us).text,
-                job->function);
+                   job->function);
   }
 }
 
 // For a job that has no process here.
 static void print_row(const char *time, const struct job_view *job) {
   display_line(stdout, "%11s %11s %11s %7s  %s, for %s", time,
-            time_or_dash(job->expected_us).text, "", job->remote ? "farm" : "",
-            job->module, job->output);
+               time_or_dash(job->expected_us).text, "",
+               job->remote ? "farm" : "", job->module, job->output);
 }
 
 static void print_other_jobs(const struct overview *overview) {
@@ -74,8 +74,8 @@ static void print_overview(const struct overview *overview) {
     return;
   }
   display_line(stdout, "Links: %u   Busy cores: %u of %u   Queued jobs: %u",
-            status->links, status->running_jobs, status->cores,
-            status->queued_jobs);
+               status->links, status->running_jobs, status->cores,
+               status->queued_jobs);
   if (overview->links.count) {
     print_links(overview);
     print_local_jobs(overview);

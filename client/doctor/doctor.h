@@ -1,8 +1,8 @@
 // Checks a toolchain and its bitcode, and says what to change.
 #pragma once
 
-#include "common/settings/settings.h"
 #include "common/base/record.h"
+#include "common/settings/settings.h"
 
 #define DOCTOR_OK "ok"
 #define DOCTOR_WARNING "warning" // Links work, but slower than they could.

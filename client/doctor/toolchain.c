@@ -1,7 +1,7 @@
 // Checks the programs that a link runs, and the cache.
 #include "client/backend/driver.h"
 #include "client/doctor/doctor.h"
-#include "client/ld/choice.h"
+#include "client/ld/invoke.h"
 #include "common/settings/cache_dir.h"
 #include "common/settings/install.h"
 
@@ -34,7 +34,7 @@ static bool is_same_file(const char *left, const char *right) {
 static void check_path(struct doctor *doctor) {
   g_autofree char *own = install_path("bin/" LD_PROGRAM);
   g_autofree char *folder = g_path_get_dirname(own);
-  const char *found = choice_find_program(LD_PROGRAM, doctor->arena);
+  const char *found = invoke_find_program(LD_PROGRAM, doctor->arena);
   const char *advice =
       arena_printf(doctor->arena, "Put %s first on PATH.", folder);
   if (!found)
@@ -83,33 +83,17 @@ static void check_compiler(struct doctor *doctor) {
 }
 
 static void check_linkers(struct doctor *doctor) {
-  static const char *const programs[LINKER_COUNT] = {"mold", "ld.gold",
-                                                     "ld.bfd"};
-  g_autoptr(GString) found = g_string_new(NULL);
-  bool has[LINKER_COUNT];
-  for (enum linker i = 0; i < LINKER_COUNT; i++) {
-    const char *path = choice_find_program(programs[i], doctor->arena);
-    if ((has[i] = path != NULL))
-      g_string_append_printf(found, "%s%s", found->len ? ", " : "", path);
-  }
-  uint64_t forced = doctor->settings->of[SETTING_LINKER].number;
-  if (forced && !has[forced - 1])
-    doctor_note(doctor, "linkers", DOCTOR_ERROR,
-                "Install it, or unset LTOD_LINKER.",
-                "the setting `linker` asks for %s, which is not installed",
-                programs[forced - 1]);
-  else if (!found->len)
-    doctor_note(doctor, "linkers", DOCTOR_ERROR, "Install mold and binutils.",
-                "there is no native linker");
-  else if (!has[LINKER_MOLD])
-    doctor_note(doctor, "linkers", DOCTOR_WARNING,
-                "Install mold, which relinks fastest.", "%s", found->str);
-  else if (!has[LINKER_GOLD] && !has[LINKER_BFD])
-    doctor_note(doctor, "linkers", DOCTOR_WARNING,
-                "Install binutils, for the links that mold gets wrong.", "%s",
-                found->str);
+  uint64_t chosen = doctor->settings->of[SETTING_LINKER].number;
+  const char *name =
+      chosen ? invoke_program_name(chosen - 1, NULL, doctor->arena) : NULL;
+  const char *path = name ? invoke_find_program(name, doctor->arena)
+                          : "lld " LTOD_LLVM_VERSION ", inside " LD_PROGRAM;
+  if (path)
+    doctor_note(doctor, "linkers", DOCTOR_OK, "", "%s", path);
   else
-    doctor_note(doctor, "linkers", DOCTOR_OK, "", "%s", found->str);
+    doctor_note(
+        doctor, "linkers", DOCTOR_ERROR, "Install it, or unset LTOD_LINKER.",
+        "the setting `linker` asks for %s, which is not installed", name);
 }
 
 // The cache is made by the first link, in the nearest directory that exists.

@@ -15,6 +15,7 @@ static const char *const backend_options[] = {
     "cs-profile-",
     "debug-pass-manager",
     "load-pass-plugin=",
+    "mcpu=",
     "newpm-passes=",
     "opt-remarks-",
     "unique-basic-block-section-names",
@@ -60,10 +61,16 @@ static const char *task_of(const struct batch_job *job, struct arena *arena) {
 void linker_options_recover(struct batch *batch, struct arena *arena) {
   struct command command;
   command_parse(&command, parent_arguments(arena), arena);
+  // lld tells the compiler only when code must be PIC, which is clang's
+  // default.
+  if (command.items.count && command.config.output_kind == OUTPUT_EXECUTABLE)
+    list_push(arena, batch->options, "relocation=static");
+  if (command.config.output_kind == OUTPUT_RELOCATABLE)
+    list_push(arena, batch->options, "relocation=module");
   const char *dwo_dir = "";
   const char *remarks = "";
   const char *format = "";
-  FOR_EACH (option, command.handover.lto_options) {
+  FOR_EACH (option, command.config.lto_options) {
     dwo_dir = value_of(*option, "dwo_dir=") ?: dwo_dir;
     format = value_of(*option, "opt-remarks-format=") ?: format;
     const char *file = value_of(*option, "opt-remarks-filename=");

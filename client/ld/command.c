@@ -2,75 +2,39 @@
 
 #include "client/ld/script.h"
 
-void command_rule_out(struct command *command, enum linker linker,
-                      const char *format, ...) {
-  if (command->obstacles[linker])
-    return;
-  va_list arguments;
-  va_start(arguments, format);
-  g_autofree char *text = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  command->obstacles[linker] = arena_text(command->arena, span_of_text(text));
-}
-
 void item_append_words(const struct item *item, struct arena *arena,
                        text_list *out) {
   for (size_t i = 0; i < G_N_ELEMENTS(item->words) && item->words[i]; i++)
     list_push(arena, *out, item->words[i]);
 }
 
-static bool takes_next(const struct linker_option *option, const char *next) {
-  return option->form == FORM_VALUE ||
-         (option->form == FORM_NUMBER &&
-          g_ascii_string_to_unsigned(next, 10, 0, UINT_MAX, NULL, NULL));
-}
-
-static const char *respell(const struct linker_option *option,
-                           const char *value, struct arena *arena) {
-  // Both hash the output, as SHA-1 does, and only lld is sure to know them.
-  if (option->role == ROLE_BUILD_ID && value &&
-      (strcmp(value, "fast") == 0 || strcmp(value, "tree") == 0))
-    return "--build-id=sha1";
-  return option->spelling && (value || option->form == FORM_FLAG)
-             ? arena_printf(arena, "%s%s", option->spelling, value ?: "")
-             : NULL;
-}
-
 // Takes the item that starts at `*next`, and moves past it.
 static struct item read_item(struct command *command, size_t *next) {
-  static const struct linker_option unknown = {.support = TAKEN_BY_SOME};
-  text_list arguments = command->handover.arguments;
+  static const struct linker_option unknown;
+  text_list arguments = command->config.arguments;
   const char *first = arguments.at[(*next)++];
   struct item item = {ROLE_INPUT, {first}, first};
   if (first[0] != '-' || !first[1])
     return item;
   const struct linker_option *option =
       option_table_find(first, &item.value) ?: &unknown;
-  if (!item.value && *next < arguments.count &&
-      takes_next(option, arguments.at[*next]))
+  if (!item.value && *next < arguments.count && option->form == FORM_VALUE)
     item.value = item.words[1] = arguments.at[(*next)++];
   if (!item.value && option->form == FORM_VALUE) {
     command->incomplete_option = first;
     option = &unknown;
   }
   item.role = option->role;
-  item.spelling = respell(option, item.value, command->arena);
-  enum option_support support = item.role == ROLE_KEYWORD
-                                    ? option_table_keyword_support(item.value)
-                                    : option->support;
-  command->support = MAX(command->support, support);
+  if (option->spelling)
+    item.spelling = arena_printf(command->arena, "%s%s", option->spelling,
+                                 item.value ?: "");
   return item;
 }
 
 static void add_lto_option(struct command *command, const char *option) {
-  static const char extra_path[] = "extra-library-path=";
-  if (!g_str_has_prefix(option, extra_path)) {
-    list_push(command->arena, command->handover.lto_options, option);
-    return;
-  }
-  // The path is for the libraries that bitcode depends on, which we look up.
-  list_push(command->arena, command->library_paths,
-            option + strlen(extra_path));
+  // The path is for libraries that a plugin adds, and ours adds none.
+  if (!g_str_has_prefix(option, "extra-library-path="))
+    list_push(command->arena, command->config.lto_options, option);
 }
 
 static void add_lto_mode(struct command *command, const struct item *item) {
@@ -88,7 +52,7 @@ static void add_lto_mode(struct command *command, const struct item *item) {
 }
 
 static void note_lto_item(struct command *command, const struct item *item) {
-  struct handover *handover = &command->handover;
+  struct plugin_config *config = &command->config;
   switch (item->role) {
   case ROLE_PLUGIN:
     command->toolchain_plugin = item->value;
@@ -107,28 +71,11 @@ static void note_lto_item(struct command *command, const struct item *item) {
         command,
         item->value ? arena_printf(command->arena, "time-trace=%s", item->value)
                     : arena_printf(command->arena, "time-trace=%s.time-trace",
-                                   handover->output));
-    break;
-  case ROLE_LLD_ONLY:
-    command->lld_only_option = item->words[0];
+                                   config->output));
     break;
   case ROLE_FAT_OBJECTS:
   case ROLE_NO_FAT_OBJECTS:
-    handover->uses_fat_objects = item->role == ROLE_FAT_OBJECTS;
-    break;
-  case ROLE_DEPENDENT_LIBRARIES:
-  case ROLE_NO_DEPENDENT_LIBRARIES:
-    handover->ignore_dependent_libraries =
-        item->role == ROLE_NO_DEPENDENT_LIBRARIES;
-    break;
-  case ROLE_RESTART_WITHOUT_MOLD:
-    command_rule_out(command, LINKER_MOLD, "%s", item->value);
-    break;
-  case ROLE_RESTART_WITHOUT_BFD:
-    command_rule_out(command, LINKER_BFD, "%s", item->value);
-    break;
-  case ROLE_RESTART_WITH_LIBRARY:
-    list_push(command->arena, handover->libraries, item->value);
+    config->uses_fat_objects = item->role == ROLE_FAT_OBJECTS;
     break;
   default:
     break;
@@ -136,30 +83,30 @@ static void note_lto_item(struct command *command, const struct item *item) {
 }
 
 static void note_symbol_item(struct command *command, const struct item *item) {
-  struct handover *handover = &command->handover;
+  struct plugin_config *config = &command->config;
   switch (item->role) {
   case ROLE_WRAP:
-    list_push(command->arena, handover->wrapped, item->value);
+    list_push(command->arena, config->wrapped, item->value);
     break;
   case ROLE_KEEP:
   case ROLE_ENTRY:
-    list_push(command->arena, handover->kept, item->value);
+    list_push(command->arena, config->kept, item->value);
     break;
   case ROLE_DEFSYM:
     script_read_defsym(command, item->value);
     break;
   case ROLE_EXPORT_DYNAMIC:
   case ROLE_NO_EXPORT_DYNAMIC:
-    handover->export_dynamic = item->role == ROLE_EXPORT_DYNAMIC;
+    config->export_dynamic = item->role == ROLE_EXPORT_DYNAMIC;
     break;
   case ROLE_ALLOW_DUPLICATES:
-    handover->allow_duplicates = true;
+    config->allow_duplicates = true;
     break;
   case ROLE_KEYWORD:
-    handover->allow_duplicates |= strcmp(item->value, "muldefs") == 0;
+    config->allow_duplicates |= strcmp(item->value, "muldefs") == 0;
     break;
   case ROLE_WHOLE_ARCHIVE:
-    handover->uses_whole_archive = true;
+    config->uses_whole_archive = true;
     break;
   default:
     break;
@@ -167,36 +114,32 @@ static void note_symbol_item(struct command *command, const struct item *item) {
 }
 
 static void note_output_item(struct command *command, const struct item *item) {
-  struct handover *handover = &command->handover;
+  struct plugin_config *config = &command->config;
   switch (item->role) {
   case ROLE_OUTPUT:
-    handover->output = item->value;
+    config->output = item->value;
     break;
   case ROLE_SHARED:
-    handover->output_kind = MAX(handover->output_kind, OUTPUT_SHARED);
+    config->output_kind = MAX(config->output_kind, OUTPUT_SHARED);
     break;
   case ROLE_PIE:
   case ROLE_NO_PIE:
-    if (handover->output_kind <= OUTPUT_PIE)
-      handover->output_kind =
+    if (config->output_kind <= OUTPUT_PIE)
+      config->output_kind =
           item->role == ROLE_PIE ? OUTPUT_PIE : OUTPUT_EXECUTABLE;
     break;
   case ROLE_RELOCATABLE:
-    handover->output_kind = OUTPUT_RELOCATABLE;
-    command->prefers_bfd = true;
+    config->output_kind = OUTPUT_RELOCATABLE;
     break;
   case ROLE_FATAL_WARNINGS:
   case ROLE_NO_FATAL_WARNINGS:
-    handover->fatal_warnings = item->role == ROLE_FATAL_WARNINGS;
+    config->fatal_warnings = item->role == ROLE_FATAL_WARNINGS;
     break;
   case ROLE_EMULATION:
-    handover->emulation = item->value;
+    config->emulation = item->value;
     break;
   case ROLE_DEPENDENCY_FILE:
-    handover->dependency_file = item->value;
-    break;
-  case ROLE_NAMES_INPUTS:
-    handover->names_objects = true;
+    config->dependency_file = item->value;
     break;
   case ROLE_SYSROOT:
     command->sysroot = item->value;
@@ -206,40 +149,29 @@ static void note_output_item(struct command *command, const struct item *item) {
     break;
   case ROLE_PLUGIN:
     // The driver names a plugin only for -flto, which asks for their bitcode.
-    handover->uses_fat_objects = true;
+    config->uses_fat_objects = true;
     break;
   default:
     break;
   }
 }
 
-static void note_support(struct command *command, const struct item *item) {
+static void note_version(struct command *command, const struct item *item) {
   bool has_inputs = command->has[ROLE_INPUT] || command->has[ROLE_LIBRARY] ||
                     command->has[ROLE_SCRIPT];
   // With inputs, -v shows the version and goes on to link them.
   command->asks_version |=
       item->role == ROLE_VERSION &&
       (!has_inputs || g_str_has_suffix(item->words[0], "version"));
-  if (item->role == ROLE_EXPORT_SYMBOL && strpbrk(item->value, "*?["))
-    command_rule_out(command, LINKER_GOLD,
-                     "it exports nothing by a pattern such as %s", item->value);
-  if (item->role == ROLE_KEYWORD &&
-      strcmp(item->value, "pack-relative-relocs") == 0)
-    command->old_mold_obstacle = "glibc rejects its -z pack-relative-relocs";
-  if (item->role == ROLE_START_LIB)
-    command_rule_out(command, LINKER_BFD, "it has no --start-lib");
-  if (item->role == ROLE_NOT_MOLD)
-    command_rule_out(command, LINKER_MOLD, "it does not carry out %s",
-                     item->words[0]);
 }
 
 // The linker uses these without a reference from any input.
 static void keep_default_symbols(struct command *command) {
-  struct handover *handover = &command->handover;
-  list_push(command->arena, handover->kept, "_init");
-  list_push(command->arena, handover->kept, "_fini");
+  struct plugin_config *config = &command->config;
+  list_push(command->arena, config->kept, "_init");
+  list_push(command->arena, config->kept, "_fini");
   if (!command->has[ROLE_ENTRY])
-    list_push(command->arena, handover->kept, "_start");
+    list_push(command->arena, config->kept, "_start");
 }
 
 void command_parse(struct command *command, text_list arguments,
@@ -255,7 +187,7 @@ void command_parse(struct command *command, text_list arguments,
   FOR_EACH (item, command->items) {
     note_symbol_item(command, item);
     note_lto_item(command, item);
-    note_support(command, item);
+    note_version(command, item);
   }
   keep_default_symbols(command);
   FOR_EACH (option, command->late_lto_options)

@@ -1,16 +1,15 @@
-// Words the command for the native linker that was chosen, and runs it.
+// Words the command for a native linker, and runs it.
 #pragma once
 
-#include "client/ld/choice.h"
+#include "client/ld/command.h"
 
-// The arguments for `linker`, with nothing about LTO in them. It may write
-// linker scripts, which it lists in the handover.
-text_list invoke_arguments(struct command *command, enum linker linker);
+// Returns the path of a program on PATH or in /usr/bin, or NULL.
+const char *invoke_find_program(const char *name, struct arena *arena);
 
-// The same without the objects and archives, to ask the linker about.
-text_list invoke_options(const struct command *command, enum linker linker);
+// The name of the linker's program. `emulation` may be NULL.
+const char *invoke_program_name(enum linker linker, const char *emulation,
+                                struct arena *arena);
 
-// Replaces this process with the linker, which loads `plugin` with `options`.
-// It returns only on failure.
-int invoke_linker(const char *program, const char *plugin, text_list options,
-                  text_list arguments, struct arena *arena, struct error *err);
+// The linker's arguments, with nothing about LTO in them. It may write linker
+// scripts, which it lists in the plugin's configuration.
+text_list invoke_arguments(struct command *command);

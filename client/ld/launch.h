@@ -1,9 +1,12 @@
-// Becomes a native linker, with our plugin in the place of LLVMgold.
+// The way from ld.ltod into mold, gold or GNU ld.
 #pragma once
 
-#include "common/settings/settings.h"
+#include "client/ld/plugin_config.h"
 
-// `argv` lacks the program's name, and ends with NULL. This returns only on
-// failure, or when the arguments ask for nothing but the version.
-int launch_native_linker(char **argv, const struct settings *settings,
-                         struct arena *arena, struct error *err);
+// GCC's plugin must stay in place. `path` may be NULL.
+bool is_gcc_plugin(const char *path);
+
+// Replaces this process with the linker and a plugin: ours, or else the
+// compiler driver's. It returns 0 only if it has printed the linker's version.
+int launch_native_linker(char **argv, enum linker linker, struct arena *arena,
+                         struct error *err);

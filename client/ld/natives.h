@@ -14,6 +14,3 @@ struct native_input {
 // must be next to each other.
 void natives_examine(struct command *command, const struct native_input *inputs,
                      size_t count);
-
-// As in lld, a libcall that a shared library defines pulls in no member.
-void natives_drop_shared_libcalls(struct command *command, text_list libraries);

@@ -1,6 +1,6 @@
 #include "client/ld/script.h"
 
-#include "client/ld/versions.h"
+#include "client/ld/lexer.h"
 
 struct parser {
   struct command *command;
@@ -18,19 +18,16 @@ static bool is_symbol(const char *token) {
 }
 
 // Keeps the symbols up to the end of an expression or of a list in brackets.
-// Returns the number of tokens.
-static size_t read_expression(struct parser *parser) {
+static void read_expression(struct parser *parser) {
   struct command *command = parser->command;
-  size_t count = 0;
   int depth = 0;
   for (const char *token = NULL;
-       (token = lexer_next(&parser->lexer, DELIMITERS)); count++) {
+       (token = lexer_next(&parser->lexer, DELIMITERS));) {
     if (*token == ';' || (depth += lexer_nesting_change(token)) < 0)
       break;
     if (is_symbol(token))
-      list_push(command->arena, command->handover.kept, token);
+      list_push(command->arena, command->config.kept, token);
   }
-  return count;
 }
 
 static void read_file_list(struct parser *parser) {
@@ -64,24 +61,18 @@ static bool is_any(const char *token, const char *const *words) {
 }
 #define IS_ANY(token, ...) is_any(token, (const char *[]){__VA_ARGS__, NULL})
 
-// Reads what only GNU ld carries out in full.
 static void read_layout_token(struct parser *parser, const char *token,
                               const char *previous) {
   struct command *command = parser->command;
   const char *file = NULL;
   if (*token == '=' && is_symbol(previous)) {
     // What PROVIDE names is assigned only if no input defines it.
-    list_push(command->arena, command->handover.assigned, previous);
+    list_push(command->arena, command->config.assigned, previous);
     read_expression(parser);
   } else if (IS_ANY(token, "ENTRY", "EXTERN", "ASSERT", "PROVIDE",
                     "PROVIDE_HIDDEN", "BYTE", "SHORT", "LONG", "QUAD")) {
-    if (g_str_has_prefix(token, "PROVIDE"))
-      command_rule_out(command, LINKER_GOLD,
-                       "its PROVIDE overrides definitions in bitcode");
     lexer_next(&parser->lexer, DELIMITERS);
     read_expression(parser);
-  } else if (IS_ANY(token, "INSERT")) {
-    command_rule_out(command, LINKER_GOLD, "its scripts have no INSERT");
   } else if (IS_ANY(token, "INCLUDE") && (file = read_file_name(parser))) {
     list_push(command->arena, *parser->inputs, file);
   } else if (IS_ANY(token, "SEARCH_DIR") && (file = read_file_name(parser))) {
@@ -89,23 +80,16 @@ static void read_layout_token(struct parser *parser, const char *token,
   }
 }
 
-void script_read(struct command *command, const char *name, struct span text,
-                 text_list *inputs) {
+void script_read(struct command *command, struct span text, text_list *inputs) {
   struct parser parser = {command, {command->arena, text}, inputs};
   const char *previous = "";
   for (const char *token = NULL;
        (token = lexer_next(&parser.lexer, DELIMITERS)); previous = token) {
     if (IS_ANY(token, "INPUT", "GROUP")) {
       read_file_list(&parser);
-    } else if (IS_ANY(token, "VERSION")) {
-      lexer_next(&parser.lexer, DELIMITERS);
-      versions_read(command, &parser.lexer);
-    } else if (IS_ANY(token, "OUTPUT_FORMAT")) {
+    } else if (IS_ANY(token, "OUTPUT_FORMAT", "VERSION")) {
       skip_brackets(&parser);
-    } else if (*token != ';') {
-      command_rule_out(command, LINKER_MOLD,
-                       "it cannot carry out the linker script %s", name);
-      command->prefers_bfd = command->handover.names_objects = true;
+    } else {
       read_layout_token(&parser, token, previous);
     }
   }
@@ -116,8 +100,6 @@ void script_read_defsym(struct command *command, const char *assignment) {
   const char *symbol = lexer_next(&parser.lexer, "=");
   if (!symbol || !lexer_next(&parser.lexer, "="))
     return;
-  list_push(command->arena, command->handover.assigned, symbol);
-  if (read_expression(&parser) > 1)
-    command_rule_out(command, LINKER_MOLD, "it cannot compute --defsym=%s",
-                     assignment);
+  list_push(command->arena, command->config.assigned, symbol);
+  read_expression(&parser);
 }

@@ -17,13 +17,6 @@ const struct target *target_of_emulation(const char *emulation) {
   return NULL;
 }
 
-const struct target *target_of_triple(const char *triple) {
-  for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
-    if (target_takes(&targets[i], triple))
-      return &targets[i];
-  return NULL;
-}
-
 bool target_takes(const struct target *target, const char *triple) {
   bool is_elf = !strstr(triple, "-apple-") && !strstr(triple, "-windows");
   return is_elf && fnmatch(target->triples, triple, FNM_EXTMATCH) == 0;

@@ -10,8 +10,7 @@ struct target {
   const char *prefix;    // Of the GNU linkers on other machines.
 };
 
-// Both return NULL for any other target. `emulation` may be NULL.
+// Returns NULL for any other target. `emulation` may be NULL.
 const struct target *target_of_emulation(const char *emulation);
-const struct target *target_of_triple(const char *triple);
 
 bool target_takes(const struct target *target, const char *triple);

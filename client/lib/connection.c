@@ -1,9 +1,9 @@
 #include "client/lib/connection.h"
 
 #include "common/base/io.h"
+#include "common/base/proc.h"
 #include "common/settings/cache_dir.h"
 #include "common/settings/install.h"
-#include "common/base/proc.h"
 #include "common/wire/messages.h"
 
 #include <errno.h>
@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 #define INSTALL_RELAY "lib/ltod/ltod-relay"
-#define ADVICE "set LTOD_DIR to a writable folder, or run `ltod start` outside the sandbox"
+#define ADVICE                                                                 \
+  "set LTOD_DIR to a writable folder, or run `ltod start` outside the sandbox"
 
 enum {
   CHILD_FD = 3, // Where a daemon finds the descriptor that we give it.
@@ -53,7 +54,8 @@ bool connection_renew_if_lost(struct connection *connection) {
   return true;
 }
 
-void connection_make_private(struct connection *connection, const char *output) {
+void connection_make_private(struct connection *connection,
+                             const char *output) {
   connection_close(connection);
   connection->is_private = true;
   connection->output = output;
@@ -158,21 +160,24 @@ static int start_daemon(struct connection *connection, struct error *err) {
     return error_errno(err, "cannot make a pipe");
   auto_fd ours = ends[0];
   auto_fd theirs = ends[1];
-  if (spawn_daemon(connection, connection->settings->of[SETTING_DIR].text, theirs, err) < 0)
+  if (spawn_daemon(connection, connection->settings->of[SETTING_DIR].text,
+                   theirs, err) < 0)
     return -1;
   connection->ready_fd = g_steal_fd(&ours);
   return 0;
 }
 
 static int advise(const struct connection *connection, struct error *err) {
-  return connection->wants_lasting ? -1 : error_set(err, "%s (" ADVICE ")", err->text);
+  return connection->wants_lasting
+             ? -1
+             : error_set(err, "%s (" ADVICE ")", err->text);
 }
 
 // Leaves `fd` at -1 if no daemon runs.
 static int connect_to_cache(struct connection *connection, struct error *err) {
   struct cache_dir cache;
   if (cache_dir_open(&cache, connection->settings->of[SETTING_DIR].text, true,
-                 err) < 0)
+                     err) < 0)
     return advise(connection, err);
   connection->fd = cache_dir_connect(&cache, err);
   bool ok = connection->fd >= 0 || errno == ENOENT || errno == ECONNREFUSED;
@@ -188,7 +193,8 @@ static void send_hello(const struct connection *connection) {
     hello.installation = install_identity();
   // The missing welcome tells of a failure, and a relay may have said why.
   struct error err;
-  if (frame_send(connection->fd, MESSAGE_HELLO, &hello_schema, &hello, &err) < 0)
+  if (frame_send(connection->fd, MESSAGE_HELLO, &hello_schema, &hello, &err) <
+      0)
     shutdown(connection->fd, SHUT_WR);
 }
 
@@ -214,12 +220,15 @@ void connection_begin(struct connection *connection) {
 static int await_input(int fd, struct error *err) {
   enum { SECOND_MS = 1000 };
   struct pollfd wait = {fd, POLLIN};
-  for (int waited_s = 1; TEMP_FAILURE_RETRY(poll(&wait, 1, SECOND_MS)) != 1; waited_s++) {
+  for (int waited_s = 1; TEMP_FAILURE_RETRY(poll(&wait, 1, SECOND_MS)) != 1;
+       waited_s++) {
     pid_t pid = socket_peer_pid(fd);
     if (waited_s >= STOPPED_PATIENCE_S && proc_state(pid) == 'T')
-      return error_set(err, "the daemon is stopped (kill -CONT %d continues it)", pid);
+      return error_set(
+          err, "the daemon is stopped (kill -CONT %d continues it)", pid);
     if (waited_s == PATIENCE_S)
-      return error_set(err, "the daemon gave no answer in %d seconds", PATIENCE_S);
+      return error_set(err, "the daemon gave no answer in %d seconds",
+                       PATIENCE_S);
   }
   return 0;
 }

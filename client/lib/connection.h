@@ -11,13 +11,13 @@ enum { CONNECTION_SILENCE_S = 120 };
 
 struct connection {
   const struct settings *settings;
-  int fd;       // -1 unless connected.
-  int ready_fd; // From a daemon that is starting, or -1.
-  pid_t child;  // The relay or the private daemon, or 0.
+  int fd;             // -1 unless connected.
+  int ready_fd;       // From a daemon that is starting, or -1.
+  pid_t child;        // The relay or the private daemon, or 0.
   const char *output; // A private daemon's store may have to lie beside it.
   uint32_t losses;    // Of daemons that died during a request.
   bool is_private;
-  bool is_useless; // The daemon cannot be reached, and is tried no more.
+  bool is_useless;    // The daemon cannot be reached, and is tried no more.
   bool wants_lasting; // For `ltod start`: a daemon that no link has started.
   bool is_welcome;
 };

@@ -180,7 +180,7 @@ static int await_event(struct exchange *exchange) {
 }
 
 static int converse_once(struct exchange *exchange, enum message_type type,
-                    const struct schema *schema, const void *request) {
+                         const struct schema *schema, const void *request) {
   struct ltod_link *link = exchange->link;
   *exchange =
       (struct exchange){link, exchange->done, exchange->is_repeat, .slots = 1};

@@ -51,8 +51,7 @@ int index_files_write_empty(struct ltod_link *link, struct error *err) {
   if (inspect->emit != EMIT_INDEX && !inspect->emit_index_files)
     return 0;
   FOR_EACH (input, link->opened)
-    if (!(*input)->is_added &&
-        write_empty(link, (*input)->content.name, err) < 0)
+    if (write_empty(link, (*input)->content.name, err) < 0)
       return -1;
   return 0;
 }

@@ -1,8 +1,8 @@
 // A link's bitcode files: opening them, their symbols, and adding them.
 #include "client/lib/link.h"
 
-#include "common/base/mapping.h"
 #include "common/base/limits.h"
+#include "common/base/mapping.h"
 #include "common/formats/symbol_table.h"
 
 static enum ltod_status fail_input(struct ltod_link *link, const char *name,

@@ -143,7 +143,8 @@ static int build_request(struct ltod_link *link, struct link_request *request,
 enum ltod_status ltod_link_run(struct ltod_link *link) {
   struct error err;
   struct link_request request;
-  if (build_request(link, &request, &err) < 0)
+  if (build_request(link, &request, &err) < 0 ||
+      index_files_write_empty(link, &err) < 0)
     return reporter_fail(&link->reporter, &err);
 
   enum ltod_status status = LTOD_OK;
@@ -153,8 +154,7 @@ enum ltod_status ltod_link_run(struct ltod_link *link) {
     status = exchange_link(link, &request);
     jobserver_close(g_steal_pointer(&link->jobserver));
   }
-  if (status == LTOD_OK && (objects_write_files(link, &err) < 0 ||
-                            index_files_write_empty(link, &err) < 0))
+  if (status == LTOD_OK && objects_write_files(link, &err) < 0)
     return reporter_fail(&link->reporter, &err);
   return status;
 }

@@ -91,6 +91,6 @@ int objects_write_files(struct ltod_link *link, struct error *err);
 // index_files.c. Applies thinlto-object-suffix-replace to a module's name.
 const char *index_files_module_name(struct ltod_link *link, const char *name);
 
-// Writes empty index files for the inputs that were left out, because a build
-// system expects them for every input.
+// Writes an empty index file for every input, because a build system expects
+// one. The link then replaces those of its thin modules.
 int index_files_write_empty(struct ltod_link *link, struct error *err);

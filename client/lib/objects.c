@@ -1,8 +1,8 @@
 // The objects of a finished link: in memory, or as files for a linker to read.
 #include "client/lib/link.h"
 
-#include "common/base/mapping.h"
 #include "common/base/io.h"
+#include "common/base/mapping.h"
 #include "common/settings/cache_dir.h"
 
 #include <fcntl.h>
@@ -49,7 +49,7 @@ static int by_task(const void *a, const void *b) {
 
 // The caller may pass a copy of one of our objects, so it goes by its task.
 static struct object_details *details_of(struct ltod_link *link,
-                            const struct ltod_object *object) {
+                                         const struct ltod_object *object) {
   const struct ltod_object *own = bsearch(
       object, link->objects.at, link->objects.count, sizeof *object, by_task);
   return &link->object_details[own - link->objects.at];

@@ -52,7 +52,8 @@ static void replace_empty(const struct frames *frames, GHashTable *empty) {
 
 void eh_frame_hdr_repair(uint8_t *data, size_t size) {
   struct elf_file file;
-  if (!elf_file_open(span_of(data, size), &file) || file.header.e_type == ET_REL)
+  if (!elf_file_open(span_of(data, size), &file) ||
+      file.header.e_type == ET_REL)
     return;
   struct span header = elf_file_named_section(&file, ".eh_frame_hdr");
   if (header.size < TABLE_OFFSET ||

@@ -178,8 +178,7 @@ INTERCEPT(void, new_lto, LTO *lto, Config config, ThinBackend backend,
   real_new_lto(lto, std::move(config), std::move(backend), partitions, kind);
 }
 
-INTERCEPT(Error, add_input, LTO * /*lto*/,
-          std::unique_ptr<InputFile> file,
+INTERCEPT(Error, add_input, LTO * /*lto*/, std::unique_ptr<InputFile> file,
           ArrayRef<SymbolResolution> resolutions) {
   std::vector<uint8_t> bits;
   bits.reserve(resolutions.size());
@@ -217,8 +216,7 @@ INTERCEPT(Expected<FileCache>, open_cache, const Twine &name,
   return FileCache();
 }
 
-INTERCEPT(Error, run_lto, LTO *lto, AddStreamFn addStream,
-          FileCache cache) {
+INTERCEPT(Error, run_lto, LTO *lto, AddStreamFn addStream, FileCache cache) {
   if (!current->objects)
     return real_run_lto(lto, std::move(addStream), std::move(cache));
   for (const lld_object &each :
@@ -228,8 +226,8 @@ INTERCEPT(Error, run_lto, LTO *lto, AddStreamFn addStream,
   return Error::success();
 }
 
-INTERCEPT(Expected<std::unique_ptr<FileOutputBuffer>>,
-          create_output, StringRef path, size_t size, unsigned flags) {
+INTERCEPT(Expected<std::unique_ptr<FileOutputBuffer>>, create_output,
+          StringRef path, size_t size, unsigned flags) {
   Expected<std::unique_ptr<FileOutputBuffer>> file =
       real_create_output(path, size, flags);
   if (!file)

@@ -1,6 +1,6 @@
 #include "client/lld/lto.h"
 
-#include "client/ld/handover.h"
+#include "client/ld/plugin_config.h"
 #include "client/lib/link.h"
 #include "client/lld/eh_frame_hdr.h"
 #include "client/lld/restart.h"

@@ -1,7 +1,7 @@
 #include "client/lld/restart.h"
 
-#include "client/ld/handover.h"
 #include "client/ld/launch.h"
+#include "client/ld/plugin_config.h"
 #include "common/formats/response_file.h"
 
 #include <stdio.h>
@@ -76,11 +76,9 @@ static bool takes_options(const char *linker, text_list words,
 }
 
 void restart_in_linker_that_knows(const struct command_line *command,
-                                  struct settings *settings,
                                   struct arena *arena) {
   static const char *const linkers[] = {"mold", "gold", "bfd"};
   for (size_t i = 0; i < G_N_ELEMENTS(linkers); i++) {
-    struct error ignored;
     if (!takes_options(linkers[i], command->given, arena))
       continue;
     ltod_report_to_stderr(
@@ -89,19 +87,20 @@ void restart_in_linker_that_knows(const struct command_line *command,
                      "lld has no option %s, so ld.%s does this link; remove "
                      "the option, or set LTOD_LINKER=%s",
                      command->unknown, linkers[i], linkers[i]));
-    settings_set(settings, "linker", linkers[i], "a flag", &ignored);
+    g_setenv("LTOD_LINKER", linkers[i],
+             true); // In case the plugin starts again.
     char **argv =
         (char **)arena_alloc(arena, command->given.count + 1, sizeof *argv);
     memcpy((void *)argv, (void *)command->given.at,
            command->given.count * sizeof *argv);
-    restart_in_native_linker(argv, settings, arena);
+    restart_in_native_linker(argv, i, arena);
   }
 }
 
-void restart_in_native_linker(char **argv, const struct settings *settings,
+void restart_in_native_linker(char **argv, enum linker linker,
                               struct arena *arena) {
   struct error err;
-  if (launch_native_linker(argv, settings, arena, &err) < 0)
+  if (launch_native_linker(argv, linker, arena, &err) < 0)
     exit_with_error(err.text);
   fflush(stdout);
   _exit(0);

@@ -1,12 +1,12 @@
 // Starts a link again, in another way. lld has written nothing by then.
 #pragma once
 
+#include "client/ld/plugin_config.h"
 #include "client/lld/command_line.h"
-#include "common/settings/settings.h"
 
 // Each of these returns only if its way is not open.
 
-// In ld.ltod, with `option` in front, unless the link has it already.
+// In ld.ltod, with `option` in front.
 void restart_with_option(const struct command_line *command, const char *option,
                          struct arena *arena);
 
@@ -16,13 +16,10 @@ void restart_in_toolchain_lld(const struct command_line *command,
 
 // In the first of mold, gold and GNU ld that takes an option which lld lacks.
 void restart_in_linker_that_knows(const struct command_line *command,
-                                  struct settings *settings,
                                   struct arena *arena);
 
-// In the native linker that the settings or the driver's plugin call for. This
-// one never returns.
-G_NORETURN void restart_in_native_linker(char **argv,
-                                         const struct settings *settings,
+// This one never returns.
+G_NORETURN void restart_in_native_linker(char **argv, enum linker linker,
                                          struct arena *arena);
 
 // Ends the program with a message.

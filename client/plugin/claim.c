@@ -14,7 +14,7 @@ static bool may_have_bitcode(const struct plugin *plugin,
     return false;
   // A fat object that comes too late for LTO still has its native code.
   return bitcode_has_magic(span_of(magic, sizeof magic)) ||
-         (plugin->handover.uses_fat_objects && !plugin->has_run &&
+         (plugin->config.uses_fat_objects && !plugin->has_run &&
           memcmp(magic, ELFMAG, SELFMAG) == 0);
 }
 
@@ -24,8 +24,9 @@ static enum ltod_status find_bitcode(struct plugin *plugin,
                                      struct span *bitcode) {
   size_t size = (size_t)file->filesize;
   const void *view = NULL;
-  // mold offers only bitcode, and keeps its own mapping to the end.
-  if (plugin->handover.linker == LINKER_MOLD &&
+  // mold offers only what it takes for IR, and keeps its own mapping to the
+  // end.
+  if (plugin->config.linker == LINKER_MOLD &&
       plugin->calls.get_view(file->handle, &view) == LDPS_OK) {
     *bitcode = span_of(view, size);
     return LTOD_OK;
@@ -96,7 +97,7 @@ static struct ld_plugin_symbol describe(const struct ltod_symbol *symbol) {
 static const char *implied_reference(struct plugin *plugin,
                                      const struct ltod_symbol *symbol) {
   unsigned traits = traits_of(plugin, symbol->name);
-  bool is_mold = plugin->handover.linker == LINKER_MOLD;
+  bool is_mold = plugin->config.linker == LINKER_MOLD;
   if ((traits & TRAIT_WRAPPED) && (is_mold || !symbol->undefined))
     return arena_printf(plugin->arena, "__wrap_%s", symbol->name);
   if ((traits & TRAIT_REAL) && is_mold && symbol->undefined)
@@ -107,7 +108,7 @@ static const char *implied_reference(struct plugin *plugin,
 static void list_symbols(struct plugin *plugin, struct module *module) {
   const struct ltod_symbols *table = &module->table;
   text_list implied = {0};
-  for (size_t i = 0; plugin->handover.wrapped.count && i < table->count; i++) {
+  for (size_t i = 0; plugin->config.wrapped.count && i < table->count; i++) {
     const char *name = implied_reference(plugin, &table->symbols[i]);
     if (name)
       list_push(plugin->arena, implied, name);
@@ -150,17 +151,22 @@ enum ltod_status claim_file(struct plugin *plugin,
                        "%s is bitcode, but was needed only after link-time "
                        "optimization; name its symbol with -u",
                        module->name);
-  if ((status = read_module(plugin, module)) != LTOD_OK)
+  bool is_native = !bitcode_has_magic(bitcode);
+  status = is_native ? mold_claim_native(plugin, module)
+                     : read_module(plugin, module);
+  if (status != LTOD_OK)
     return status;
-  list_symbols(plugin, module);
+  if (!is_native) {
+    list_symbols(plugin, module);
+    list_push(plugin->arena, plugin->modules, module);
+  }
   *claimed = true;
   if (plugin->calls.add_symbols(module->handle, (int)module->reported.count,
                                 module->reported.at) != LDPS_OK)
     return plugin_fail(plugin, "%s: the linker rejects its symbols",
                        module->name);
-  list_push(plugin->arena, plugin->modules, module);
   // GNU ld would keep the file open to the end.
-  if (plugin->handover.linker == LINKER_BFD)
+  if (plugin->config.linker == LINKER_BFD)
     plugin->calls.release_input_file(module->handle);
   return LTOD_OK;
 }

@@ -74,7 +74,7 @@ void commons_merge(struct plugin *plugin) {
   FOR_EACH (module, plugin->modules)
     if ((*module)->is_linked)
       collect(plugin, *module, by_name, sets);
-  FOR_EACH (native, plugin->handover.commons) {
+  FOR_EACH (native, plugin->config.commons) {
     struct common_set *set = g_hash_table_lookup(by_name, native->name);
     if (set) {
       widen(&set->merged, native->size, native->alignment);

@@ -45,7 +45,7 @@ static void copy_without(const GPtrArray *paths, const char *text,
 }
 
 int dependencies_prune(const struct plugin *plugin, struct error *err) {
-  const char *file = plugin->handover.dependency_file;
+  const char *file = plugin->config.dependency_file;
   g_autofree char *text = NULL;
   // A link that failed has not written it.
   if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
@@ -54,7 +54,7 @@ int dependencies_prune(const struct plugin *plugin, struct error *err) {
   g_autoptr(GPtrArray) paths = g_ptr_array_sized_new(1);
   FOR_EACH (path, plugin->added_paths)
     g_ptr_array_add(paths, (char *)*path);
-  FOR_EACH (path, plugin->handover.scripts)
+  FOR_EACH (path, plugin->config.scripts)
     g_ptr_array_add(paths, (char *)*path);
   g_ptr_array_sort(paths, compare_paths);
   g_autoptr(GString) pruned = g_string_new(NULL);

@@ -23,17 +23,16 @@ static bool is_wanted(const struct suspicion *suspicion,
           traits_of(suspicion->plugin, symbol->name));
 }
 
-// Whether a member defines nothing that is wanted but a disputed name: as a
-// definition that wins, or as a common symbol that loses.
+// Whether a member defines nothing that is wanted but a common symbol that
+// loses.
 static bool is_suspect(const struct suspicion *suspicion,
-                       const struct module *module, int kind) {
+                       const struct module *module) {
   if (!module->offset || !module->is_linked ||
-      suspicion->plugin->handover.uses_whole_archive)
+      suspicion->plugin->config.uses_whole_archive)
     return false;
   bool has_disputed = false;
   FOR_EACH (symbol, module->reported) {
-    if (symbol->def == kind &&
-        decision_prevails(symbol) == (kind == LDPK_DEF) &&
+    if (symbol->def == LDPK_COMMON && !decision_prevails(symbol) &&
         g_hash_table_contains(suspicion->disputed, symbol->name))
       has_disputed = true;
     else if (is_wanted(suspicion, symbol))
@@ -49,10 +48,10 @@ void members_drop_probed(struct plugin *plugin) {
   g_autoptr(GHashTable) references = names_table_new();
   struct suspicion suspicion = {plugin, earlier_commons, references};
   list_references(&suspicion);
-  FOR_EACH (common, plugin->handover.commons)
+  FOR_EACH (common, plugin->config.commons)
     g_hash_table_add(earlier_commons, (char *)common->name);
   FOR_EACH (module, plugin->modules) {
-    if (is_suspect(&suspicion, *module, LDPK_COMMON)) {
+    if (is_suspect(&suspicion, *module)) {
       (*module)->is_linked = false;
       continue;
     }
@@ -60,22 +59,4 @@ void members_drop_probed(struct plugin *plugin) {
       if (symbol->def == LDPK_COMMON)
         g_hash_table_add(earlier_commons, symbol->name);
   }
-}
-
-const struct module *members_find_intruder(const struct plugin *plugin) {
-  g_autoptr(GHashTable) replaced = names_table_new();
-  g_autoptr(GHashTable) references = names_table_new();
-  struct suspicion suspicion = {plugin, replaced, references};
-  FOR_EACH (module, plugin->modules)
-    FOR_EACH (symbol, (*module)->reported)
-      if ((symbol->def == LDPK_WEAKDEF || symbol->def == LDPK_COMMON) &&
-          (*module)->is_linked && decision_loses(symbol))
-        g_hash_table_add(replaced, symbol->name);
-  if (!g_hash_table_size(replaced))
-    return NULL;
-  list_references(&suspicion);
-  FOR_EACH (module, plugin->modules)
-    if (is_suspect(&suspicion, *module, LDPK_DEF))
-      return *module;
-  return NULL;
 }

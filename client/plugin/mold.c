@@ -1,5 +1,43 @@
-// Where mold treats bitcode otherwise than lld does.
+// What only mold needs.
 #include "client/plugin/plugin.h"
+
+#include "common/formats/elf_file.h"
+#include "common/formats/response_file.h"
+
+static int compare_places(const void *left, const void *right) {
+  const struct module *a = *(struct module *const *)left;
+  const struct module *b = *(struct module *const *)right;
+  if (a->rank != b->rank)
+    return a->rank < b->rank ? -1 : 1;
+  int order = strcmp(a->path, b->path);
+  return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+// Recent versions of mold claim files in no fixed order. This is the order of
+// the older ones.
+static void sort_modules(struct plugin *plugin) {
+  g_autofree char *directory = g_get_current_dir();
+  g_autoptr(GHashTable) ranks =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  text_list files = plugin->config.files;
+  for (size_t i = files.count; i > 0; i--)
+    g_hash_table_insert(ranks,
+                        g_canonicalize_filename(files.at[i - 1], directory),
+                        GSIZE_TO_POINTER(i));
+  const struct module *previous = NULL;
+  FOR_EACH (entry, plugin->modules) {
+    struct module *module = *entry;
+    if (previous && strcmp(previous->path, module->path) == 0) {
+      module->rank = previous->rank;
+    } else {
+      g_autofree char *path = g_canonicalize_filename(module->path, directory);
+      module->rank = GPOINTER_TO_SIZE(g_hash_table_lookup(ranks, path)) - 1;
+    }
+    previous = module;
+  }
+  qsort(plugin->modules.at, plugin->modules.count, sizeof *plugin->modules.at,
+        compare_places);
+}
 
 static const struct module *find_winner(const struct plugin *plugin,
                                         const char *name) {
@@ -11,69 +49,80 @@ static const struct module *find_winner(const struct plugin *plugin,
   return NULL;
 }
 
-static void list_commons(const struct plugin *plugin, GHashTable *commons) {
+static enum ltod_status check_symbol(struct plugin *plugin,
+                                     const struct module *module,
+                                     const struct ld_plugin_symbol *symbol) {
+  if (symbol->def == LDPK_COMMON &&
+      plugin->config.output_kind == OUTPUT_RELOCATABLE)
+    return plugin_fail(plugin, "%s: with -r, mold loses the common symbol %s",
+                       module->name, symbol->name);
+  // mold looks for duplicates only after LTO, which has dropped all but one.
+  if (symbol->def != LDPK_DEF || !decision_loses(symbol) ||
+      plugin->config.allow_duplicates || strchr(symbol->name, '@') ||
+      (traits_of(plugin, symbol->name) & TRAIT_ASSIGNED))
+    return LTOD_OK;
+  const struct module *winner = find_winner(plugin, symbol->name);
+  return plugin_fail(plugin, "duplicate symbol %s: defined in %s and in %s",
+                     symbol->name, winner ? winner->name : "a native object",
+                     module->name);
+}
+
+enum ltod_status mold_check(struct plugin *plugin) {
+  sort_modules(plugin);
   FOR_EACH (module, plugin->modules)
     FOR_EACH (symbol, (*module)->reported)
-      if (symbol->def == LDPK_COMMON && (*module)->is_linked)
-        g_hash_table_add(commons, symbol->name);
-}
-
-static const char *find_mistake(const struct plugin *plugin,
-                                GHashTable *commons,
-                                const struct module *module,
-                                const struct ld_plugin_symbol *symbol) {
-  if (strchr(symbol->name, '@'))
-    return "misreads the version of";
-  if (!module->is_linked || !g_hash_table_size(commons))
-    return NULL;
-  if (symbol->def == LDPK_COMMON &&
-      plugin->handover.output_kind == OUTPUT_RELOCATABLE)
-    return "loses, with -r, the common symbol";
-  if (symbol->def == LDPK_COMMON && symbol->resolution == LDPR_RESOLVED_DYN)
-    return "lets a shared library replace the common symbol";
-  if (symbol->def == LDPK_WEAKDEF && decision_prevails(symbol) &&
-      g_hash_table_contains(commons, symbol->name))
-    return "replaces a common symbol by the weak definition of";
-  return NULL;
-}
-
-const char *mold_find_obstacle(const struct plugin *plugin) {
-  g_autoptr(GHashTable) commons = names_table_new();
-  list_commons(plugin, commons);
-  FOR_EACH (module, plugin->modules)
-    FOR_EACH (symbol, (*module)->reported) {
-      const char *mistake = find_mistake(plugin, commons, *module, symbol);
-      if (mistake)
-        return arena_printf(plugin->arena, "it %s %s in %s", mistake,
-                            symbol->name, (*module)->name);
-    }
-  const struct module *intruder = members_find_intruder(plugin);
-  return intruder ? arena_printf(
-                        plugin->arena,
-                        "it takes %s only to replace a weak or common symbol",
-                        intruder->name)
-                  : NULL;
-}
-
-// mold looks for duplicates only after LTO, which has dropped all but one.
-static enum ltod_status check_duplicates(struct plugin *plugin,
-                                         const struct module *module) {
-  FOR_EACH (symbol, module->reported) {
-    if (symbol->def != LDPK_DEF || !decision_loses(symbol) ||
-        (traits_of(plugin, symbol->name) & TRAIT_ASSIGNED))
-      continue;
-    const struct module *winner = find_winner(plugin, symbol->name);
-    return plugin_fail(plugin, "duplicate symbol %s: defined in %s and in %s",
-                       symbol->name, winner ? winner->name : "a native object",
-                       module->name);
-  }
+      if ((*module)->is_linked &&
+          check_symbol(plugin, *module, symbol) != LTOD_OK)
+        return LTOD_FAILED;
   return LTOD_OK;
 }
 
-enum ltod_status mold_review(struct plugin *plugin) {
-  FOR_EACH (module, plugin->modules)
-    if ((*module)->is_linked && !plugin->handover.allow_duplicates &&
-        check_duplicates(plugin, *module) != LTOD_OK)
-      return LTOD_FAILED;
+static char kind_of(const Elf64_Sym *symbol) {
+  bool is_strong = ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
+  if (symbol->st_shndx == SHN_UNDEF)
+    return is_strong ? LDPK_UNDEF : LDPK_WEAKUNDEF;
+  if (symbol->st_shndx == SHN_COMMON)
+    return LDPK_COMMON;
+  return is_strong ? LDPK_DEF : LDPK_WEAKDEF;
+}
+
+enum ltod_status mold_claim_native(struct plugin *plugin,
+                                   struct module *module) {
+  struct elf_file native;
+  if (!elf_file_open(module->bitcode, &native))
+    return plugin_fail(plugin, "%s is not a valid object", module->name);
+  struct elf_symbol_table symbols = elf_file_symbols(&native);
+  for (size_t i = symbols.first_global; i < symbols.count; i++) {
+    Elf64_Sym symbol;
+    const char *name = elf_file_symbol(&symbols, i, &symbol);
+    if (g_str_equal(name, "__gnu_lto_slim"))
+      return plugin_fail(
+          plugin, "%s has only GCC's IR; compile it with -ffat-lto-objects",
+          module->name);
+    traits_add(plugin, name, TRAIT_KEPT); // mold takes its uses for IR's.
+    list_push(plugin->arena, module->reported,
+              (struct ld_plugin_symbol){.name = (char *)name,
+                                        .def = kind_of(&symbol),
+                                        .size = symbol.st_size});
+  }
+  list_push(plugin->arena, plugin->natives, module);
+  return LTOD_OK;
+}
+
+enum ltod_status mold_add_natives(struct plugin *plugin) {
+  FOR_EACH (each, plugin->natives) {
+    struct module *module = *each;
+    if (plugin->calls.get_symbols(module->handle, (int)module->reported.count,
+                                  module->reported.at) != LDPS_OK)
+      continue;
+    struct error err;
+    const char *path = module->offset ? inherited_file_new(module->bitcode,
+                                                           plugin->arena, &err)
+                                      : module->path;
+    if (!path)
+      return plugin_fail(plugin, "%s: %s", module->name, err.text);
+    if (plugin->calls.add_input_file(path) != LDPS_OK)
+      return plugin_fail(plugin, "the linker rejects %s", module->name);
+  }
   return LTOD_OK;
 }

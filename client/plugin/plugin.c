@@ -4,6 +4,7 @@
 #include "common/formats/response_file.h"
 #include "common/settings/install.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ static void on_report(void *context, enum ltod_severity severity,
                       const char *text) {
   struct plugin *plugin = context;
   flush_error(plugin);
-  if (severity == LTOD_WARNING && plugin->handover.fatal_warnings)
+  if (severity == LTOD_WARNING && plugin->config.fatal_warnings)
     severity = LTOD_ERROR;
   plugin->has_failed |= severity == LTOD_ERROR;
   if (severity == LTOD_ERROR)
@@ -39,17 +40,20 @@ enum ltod_status plugin_fail(struct plugin *plugin, const char *format, ...) {
   return LTOD_FAILED;
 }
 
-static void close_link(struct plugin *plugin) {
+// `error` is for the history, and NULL if the link has not failed.
+static void close_link(struct plugin *plugin, const char *error) {
+  if (plugin->link)
+    ltod_link_finish(plugin->link, error);
   ltod_link_free(g_steal_pointer(&plugin->link));
 }
 
-enum ltod_status plugin_restart(struct plugin *plugin, text_list options) {
+// Returns only if it cannot replace the linker.
+static enum ltod_status restart_with_toolchain(struct plugin *plugin) {
   text_list arguments = {0};
-  FOR_EACH (argument, plugin->handover.arguments)
+  FOR_EACH (argument, plugin->config.arguments)
     list_push(plugin->arena, arguments, *argument);
-  FOR_EACH (option, options)
-    list_push(plugin->arena, arguments, *option);
-  close_link(plugin);
+  list_push(plugin->arena, arguments, RESTART_WITH_TOOLCHAIN);
+  close_link(plugin, NULL);
   g_autofree char *program = install_path("bin/" LD_PROGRAM);
   struct error err;
   response_file_exec(program, arguments, plugin->arena, &err);
@@ -61,7 +65,7 @@ enum ltod_status plugin_restart(struct plugin *plugin, text_list options) {
 static void share_descriptors(const struct plugin *plugin, bool is_our_turn) {
   enum { RESERVED = 24 };
   struct rlimit limit;
-  if (plugin->handover.linker != LINKER_GOLD ||
+  if (plugin->config.linker != LINKER_GOLD ||
       getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_max < 2 * RESERVED)
     return;
   limit.rlim_cur = limit.rlim_max - (is_our_turn ? 0 : RESERVED);
@@ -73,12 +77,11 @@ static enum ld_plugin_status conclude(struct plugin *plugin,
                                       enum ltod_status status) {
   enum { LONGEST_MESSAGE = 900 };
   if (status == LTOD_UNSUPPORTED)
-    status = plugin_restart(
-        plugin, (text_list){(const char *[]){RESTART_WITH_TOOLCHAIN}, 1});
+    status = restart_with_toolchain(plugin);
   share_descriptors(plugin, false);
   if (status == LTOD_OK && !plugin->has_failed)
     return LDPS_OK;
-  close_link(plugin);
+  close_link(plugin, plugin->last_error ?: "");
   if (plugin->last_error && strlen(plugin->last_error) > LONGEST_MESSAGE)
     flush_error(plugin);
   plugin->calls.message(LDPL_FATAL, "ltod: %s",
@@ -93,17 +96,22 @@ enum ltod_status plugin_open_link(struct plugin *plugin) {
       [OUTPUT_PIE] = "relocation=pic",
       [OUTPUT_SHARED] = "relocation=pic",
       [OUTPUT_RELOCATABLE] = "relocation=module"};
-  const struct handover *handover = &plugin->handover;
+  const struct plugin_config *config = &plugin->config;
   if (plugin->link)
     return LTOD_OK;
-  if (!(plugin->link = ltod_link_new(handover->output, on_report, plugin)))
+  if (!(plugin->link = ltod_link_new(config->output, on_report, plugin)))
     return LTOD_FAILED;
+  // With -r, mold ends without a word to its plugin.
+  if (config->linker != LINKER_MOLD ||
+      config->output_kind != OUTPUT_RELOCATABLE)
+    ltod_link_set_flags(plugin->link, LTOD_WILL_FINISH);
   enum ltod_status status =
-      ltod_link_option(plugin->link, relocations[handover->output_kind]);
-  // Only lld can renumber the symbols in an address-significance table.
-  if (status == LTOD_OK && handover->output_kind == OUTPUT_RELOCATABLE)
+      ltod_link_option(plugin->link, relocations[config->output_kind]);
+  // As with LLVMgold: these linkers ignore an address-significance table, or
+  // fail on it.
+  if (status == LTOD_OK)
     status = ltod_link_option(plugin->link, "no-addrsig");
-  FOR_EACH (option, handover->lto_options)
+  FOR_EACH (option, config->lto_options)
     if (status == LTOD_OK)
       status = ltod_link_option(plugin->link, *option);
   return status;
@@ -115,12 +123,8 @@ static enum ltod_status add_objects(struct plugin *plugin) {
   for (size_t i = 0; i < count; i++) {
     if (!objects[i].size)
       continue;
-    if (review_object(plugin, &objects[i]) != LTOD_OK)
-      return LTOD_FAILED;
     struct error err;
-    const char *path = amend_object(plugin, &objects[i], &err);
-    if (path && plugin->handover.names_objects)
-      path = alias_object(plugin, &objects[i], path, &err);
+    const char *path = fix_symbols(plugin, &objects[i], &err);
     if (!path)
       return plugin_fail(plugin, "%s", err.text);
     if (plugin->calls.add_input_file(path) != LDPS_OK)
@@ -132,7 +136,7 @@ static enum ltod_status add_objects(struct plugin *plugin) {
 }
 
 static enum ltod_status optimize(struct plugin *plugin) {
-  if (review_decisions(plugin) != LTOD_OK)
+  if (decisions_read(plugin) != LTOD_OK)
     return LTOD_FAILED;
   commons_merge(plugin);
   resolve_modules(plugin);
@@ -141,7 +145,7 @@ static enum ltod_status optimize(struct plugin *plugin) {
     return status;
   if (!ltod_link_makes_objects(plugin->link)) {
     // The interface has no way to say that the work is complete.
-    close_link(plugin);
+    close_link(plugin, NULL);
     _exit(0);
   }
   return add_objects(plugin);
@@ -158,18 +162,25 @@ static enum ld_plugin_status on_all_symbols_read(void) {
   struct plugin *plugin = &the_plugin;
   plugin->has_run = true;
   share_descriptors(plugin, true);
-  return conclude(plugin, plugin->modules.count ? optimize(plugin) : LTOD_OK);
+  enum ltod_status status = plugin->modules.count ? optimize(plugin) : LTOD_OK;
+  return conclude(plugin,
+                  status == LTOD_OK ? mold_add_natives(plugin) : status);
 }
 
 static enum ld_plugin_status on_cleanup(void) {
   struct plugin *plugin = &the_plugin;
   struct error err;
-  if (!plugin->has_failed && *plugin->handover.dependency_file &&
+  if (!plugin->has_failed && *plugin->config.dependency_file &&
       dependencies_prune(plugin, &err) < 0)
     ltod_report_to_stderr(LD_PROGRAM, LTOD_WARNING, err.text);
-  close_link(plugin);
-  cleanup_finish(&plugin->cleanup);
+  if (plugin->config.linker == LINKER_MOLD)
+    close_link(plugin, NULL);
   return LDPS_OK;
+}
+
+// The GNU linkers clean up after an error too, and only their status tells.
+static void on_linker_exit(int status, void *plugin) {
+  close_link(plugin, status ? "" : NULL);
 }
 
 // mold runs itself again for a plugin that does not ask for this version.
@@ -232,11 +243,13 @@ LTOD_API enum ld_plugin_status onload(struct ld_plugin_tv *entries) {
   for (; entries->tv_tag != LDPT_NULL; entries++)
     take_entry(&plugin->calls, entries, &option);
   struct error err;
-  if (handover_receive(option, plugin->arena, &plugin->handover, &err) < 0)
+  if (plugin_config_receive(option, plugin->arena, &plugin->config, &err) < 0)
     return conclude(plugin,
                     plugin_fail(plugin,
                                 "only " LD_PROGRAM " can load this plugin: %s",
                                 err.text));
   traits_init(plugin);
+  if (plugin->config.linker != LINKER_MOLD)
+    on_exit(on_linker_exit, plugin);
   return conclude(plugin, LTOD_OK);
 }

@@ -5,9 +5,8 @@
 // decisions, have the daemon make objects, and add those to the link.
 #pragma once
 
+#include "client/ld/plugin_config.h"
 #include "common/formats/archive.h"
-#include "client/ld/handover.h"
-#include "client/lib/cleanup.h"
 
 #include <ltod/ltod.h>
 
@@ -25,10 +24,7 @@ struct module {
   // As reported: one for each of `table`, then any extra references.
   LIST(struct ld_plugin_symbol) reported;
   bool is_linked;
-  // Private to order.c.
-  size_t rank; // Of its file on the command line.
-  bool is_lazy;
-  bool is_placed;
+  size_t rank; // Of its file on the command line. Private to mold.c.
 };
 
 struct linker_calls {
@@ -43,14 +39,13 @@ struct linker_calls {
 struct plugin {
   struct arena *arena;
   struct linker_calls calls;
-  struct handover handover;
+  struct plugin_config config;
   GHashTable *traits; // What the command line says about each symbol.
   struct ltod_link *link;
-  LIST(struct module *) modules; // In link order, after review_decisions.
+  LIST(struct module *) modules; // In link order, after decisions_read.
   LIST(struct ltod_symbol) merged_commons; // No module defines them.
-  text_list added_paths;  // Of the objects, as the linker got them.
-  struct cleanup cleanup; // Removes `alias_directory`.
-  const char *alias_directory;
+  text_list added_paths;         // Of the objects, as the linker got them.
+  LIST(struct module *) natives; // See mold_claim_native.
   char *last_error; // It is held back for the linker's own fatal message.
   bool has_run;
   bool has_failed;
@@ -83,11 +78,11 @@ GHashTable *names_table_new(void);
 void traits_init(struct plugin *plugin);
 unsigned traits_of(const struct plugin *plugin, const char *name);
 
-// plugin.c. Both return LTOD_FAILED; plugin_restart only if it cannot replace
-// the linker by ld.ltod, with `options` after the original arguments.
+void traits_add(struct plugin *plugin, const char *name, unsigned traits);
+
+// plugin.c. Returns LTOD_FAILED.
 enum ltod_status plugin_fail(struct plugin *plugin, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
-enum ltod_status plugin_restart(struct plugin *plugin, text_list options);
 
 // Creates `link` if need be.
 enum ltod_status plugin_open_link(struct plugin *plugin);
@@ -97,30 +92,22 @@ enum ltod_status claim_file(struct plugin *plugin,
                             const struct ld_plugin_input_file *file,
                             int *claimed);
 
-// review.c. Reads the linker's decisions, and corrects those that differ from
-// lld's. It starts the link again if that is the only way to get it right.
-enum ltod_status review_decisions(struct plugin *plugin);
-
-// The same for an object that LTO has made, before the linker gets it.
-enum ltod_status review_object(struct plugin *plugin,
-                               const struct ltod_object *object);
+// decisions.c. Reads the linker's decisions, and fails on those that would give
+// a wrong program.
+enum ltod_status decisions_read(struct plugin *plugin);
 
 // members.c. Marks as not linked the archive members that GNU ld only looked
 // at.
 void members_drop_probed(struct plugin *plugin);
 
-// Returns an archive member that the linker took only to replace a weak
-// definition or a common symbol, or NULL.
-const struct module *members_find_intruder(const struct plugin *plugin);
+// mold.c. Puts the modules in order, and fails where mold would be wrong.
+enum ltod_status mold_check(struct plugin *plugin);
 
-// mold.c. Says why mold cannot finish this link, or returns NULL.
-const char *mold_find_obstacle(const struct plugin *plugin);
-
-// Fails on duplicate definitions.
-enum ltod_status mold_review(struct plugin *plugin);
-
-// order.c. Only for mold; the others claim modules as they link them.
-void order_modules(struct plugin *plugin);
+// mold takes GCC's fat objects for IR, and fails unless a plugin claims them.
+// So they are claimed, and those that are needed are given back as they are.
+enum ltod_status mold_claim_native(struct plugin *plugin,
+                                   struct module *module);
+enum ltod_status mold_add_natives(struct plugin *plugin);
 
 // commons.c. Makes the largest of each set of common symbols prevail. If none
 // has both the size and the alignment, the symbol goes into `merged_commons`.
@@ -129,16 +116,10 @@ void commons_merge(struct plugin *plugin);
 // resolve.c. Adds the modules that the linker keeps to the link.
 void resolve_modules(struct plugin *plugin);
 
-// amend.c. Returns the path that the linker should read for `object`, or NULL.
-// It is that of a copy if the symbols need changes that LLVM cannot make.
-const char *amend_object(struct plugin *plugin,
-                         const struct ltod_object *object, struct error *err);
-
-// alias.c. Returns a path to the file `path` that ends in the name that lld
-// gives `object`, or NULL.
-const char *alias_object(struct plugin *plugin,
-                         const struct ltod_object *object, const char *path,
-                         struct error *err);
+// fix_symbols.c. Returns the path that the linker should read for `object`, or
+// NULL. It is that of a copy if the symbols need changes that LLVM cannot make.
+const char *fix_symbols(struct plugin *plugin, const struct ltod_object *object,
+                        struct error *err);
 
 // dependencies.c. Takes our own files out of the linker's --dependency-file.
 int dependencies_prune(const struct plugin *plugin, struct error *err);

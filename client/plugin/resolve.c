@@ -19,13 +19,13 @@ static bool is_c_identifier(const char *text) {
          !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")];
 }
 
-static bool exports_all(const struct handover *handover) {
-  return handover->export_dynamic || handover->output_kind == OUTPUT_SHARED;
+static bool exports_all(const struct plugin_config *config) {
+  return config->export_dynamic || config->output_kind == OUTPUT_SHARED;
 }
 
 static void collect_names(const struct resolver *resolver,
                           const struct module *module) {
-  bool may_omit = exports_all(&resolver->plugin->handover);
+  bool may_omit = exports_all(&resolver->plugin->config);
   for (size_t i = 0; i < module->table.count; i++) {
     const struct ltod_symbol *symbol = &module->table.symbols[i];
     if (!resolver->is_executable && symbol->visibility != LTOD_DEFAULT)
@@ -76,7 +76,7 @@ static uint8_t resolve_symbol(const struct resolver *resolver,
   unsigned traits = traits_of(plugin, symbol->name);
   unsigned bits = translate(resolver, symbol, decision);
   if ((traits & TRAIT_KEPT) || is_c_identifier(symbol->section) ||
-      plugin->handover.output_kind == OUTPUT_RELOCATABLE)
+      plugin->config.output_kind == OUTPUT_RELOCATABLE)
     bits |= LTOD_VISIBLE;
   if (traits & TRAIT_REDEFINED)
     bits |= LTOD_REDEFINED;
@@ -101,7 +101,7 @@ void resolve_modules(struct plugin *plugin) {
   g_autoptr(GHashTable) restricted = names_table_new();
   g_autoptr(GHashTable) omissible = names_table_new();
   struct resolver resolver = {plugin, restricted, omissible,
-                              plugin->handover.output_kind <= OUTPUT_PIE};
+                              plugin->config.output_kind <= OUTPUT_PIE};
   FOR_EACH (module, plugin->modules)
     if ((*module)->is_linked)
       collect_names(&resolver, *module);

@@ -11,9 +11,9 @@ bool symbol_editor_init(struct symbol_editor *editor, struct span object) {
   g_array_set_size(editor->symbols, count);
   for (guint i = 0; i < count; i++)
     elf_file_symbol(&editor->old, i,
-                  &g_array_index(editor->symbols, Elf64_Sym, i));
-  struct span extended =
-      elf_file_contents(native, elf_file_section_of_type(native, SHT_SYMTAB_SHNDX));
+                    &g_array_index(editor->symbols, Elf64_Sym, i));
+  struct span extended = elf_file_contents(
+      native, elf_file_section_of_type(native, SHT_SYMTAB_SHNDX));
   editor->sections = g_array_new(false, true, sizeof(uint32_t));
   g_array_append_vals(editor->sections, extended.data,
                       (guint)(extended.size / sizeof(uint32_t)));

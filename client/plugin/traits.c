@@ -16,25 +16,26 @@ unsigned traits_of(const struct plugin *plugin, const char *name) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(plugin->traits, name));
 }
 
-static void add(struct plugin *plugin, const char *name, unsigned traits) {
+void traits_add(struct plugin *plugin, const char *name, unsigned traits) {
   g_hash_table_insert(plugin->traits, (char *)name,
                       GUINT_TO_POINTER(traits_of(plugin, name) | traits));
 }
 
 void traits_init(struct plugin *plugin) {
-  const struct handover *handover = &plugin->handover;
+  const struct plugin_config *config = &plugin->config;
   plugin->traits = names_table_new();
-  FOR_EACH (name, handover->kept)
-    add(plugin, *name, TRAIT_KEPT);
-  FOR_EACH (name, handover->absolute)
-    add(plugin, *name, TRAIT_NOT_FINAL);
-  FOR_EACH (name, handover->assigned)
-    add(plugin, *name,
-        TRAIT_ASSIGNED | TRAIT_KEPT | TRAIT_REDEFINED | TRAIT_NOT_FINAL);
-  FOR_EACH (name, handover->wrapped) {
-    add(plugin, *name, TRAIT_WRAPPED | TRAIT_KEPT | TRAIT_REDEFINED);
-    add(plugin, arena_printf(plugin->arena, "__real_%s", *name),
-        TRAIT_REAL | TRAIT_REDEFINED);
-    add(plugin, arena_printf(plugin->arena, "__wrap_%s", *name), TRAIT_KEPT);
+  FOR_EACH (name, config->kept)
+    traits_add(plugin, *name, TRAIT_KEPT);
+  FOR_EACH (name, config->absolute)
+    traits_add(plugin, *name, TRAIT_NOT_FINAL);
+  FOR_EACH (name, config->assigned)
+    traits_add(plugin, *name,
+               TRAIT_ASSIGNED | TRAIT_KEPT | TRAIT_REDEFINED | TRAIT_NOT_FINAL);
+  FOR_EACH (name, config->wrapped) {
+    traits_add(plugin, *name, TRAIT_WRAPPED | TRAIT_KEPT | TRAIT_REDEFINED);
+    traits_add(plugin, arena_printf(plugin->arena, "__real_%s", *name),
+               TRAIT_REAL | TRAIT_REDEFINED);
+    traits_add(plugin, arena_printf(plugin->arena, "__wrap_%s", *name),
+               TRAIT_KEPT);
   }
 }

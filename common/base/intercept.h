@@ -1,4 +1,5 @@
-// Defines what takes the place of a function that a program's intercepts.def lists.
+// Defines what takes the place of a function that a program's intercepts.def
+// lists.
 #pragma once
 
 #include "intercepted_symbols.h"

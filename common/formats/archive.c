@@ -52,10 +52,6 @@ static void read_tables(struct archive *archive) {
     archive->next = offset + size + (size % 2);
     if (name[1] == '/') {
       archive->long_names = read_table(archive, offset, size);
-    } else {
-      archive->index_offset = offset;
-      archive->index_size = size;
-      archive->index_word_bytes = name[1] == 'S' ? 8 : 4;
     }
   }
 }
@@ -126,34 +122,4 @@ const char *archive_member_path(const struct archive *archive,
   return g_path_is_absolute(member->name)
              ? member->name
              : arena_printf(archive->arena, "%s/%s", directory, member->name);
-}
-
-static uint64_t read_big_endian(const uint8_t *bytes, size_t size) {
-  uint64_t number = 0;
-  for (size_t i = 0; i < size; i++)
-    number = number << 8 | bytes[i];
-  return number;
-}
-
-void archive_walk_index(const struct archive *archive,
-                        void (*visit)(void *context, const char *name,
-                                      uint64_t offset),
-                        void *context) {
-  size_t word = archive->index_word_bytes;
-  struct span index =
-      read_table(archive, archive->index_offset, archive->index_size);
-  if (!word || index.size < word)
-    return;
-  uint64_t count = read_big_endian(index.data, word);
-  if (count >= index.size / word)
-    return;
-  // read_table ends the data with a NUL.
-  size_t at = (count + 1) * word;
-  for (uint64_t i = 1; i <= count && at < index.size; i++) {
-    const char *name = (const char *)index.data + at;
-    visit(context, name,
-          read_big_endian(index.data + (i * word), word) +
-              ARCHIVE_HEADER_BYTES);
-    at += strlen(name) + 1;
-  }
 }

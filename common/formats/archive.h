@@ -14,9 +14,6 @@ struct archive {
   bool is_thin;
   uint64_t next; // The offset of the next header.
   struct span long_names;
-  uint64_t index_offset;
-  uint64_t index_size;
-  size_t index_word_bytes;
 };
 
 struct archive_member {
@@ -40,9 +37,3 @@ bool archive_member_at(const struct archive *archive, uint64_t offset,
 // The file that holds a member of a thin archive.
 const char *archive_member_path(const struct archive *archive,
                                 const struct archive_member *member);
-
-// Calls `visit` for each symbol of the index, with its member's `offset`.
-void archive_walk_index(const struct archive *archive,
-                        void (*visit)(void *context, const char *name,
-                                      uint64_t offset),
-                        void *context);

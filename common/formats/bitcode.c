@@ -94,16 +94,6 @@ bool bitcode_is_newer(const struct bitcode *bitcode) {
              g_ascii_strtoull(LTOD_LLVM_VERSION, NULL, 10);
 }
 
-bool bitcode_has_constructors(struct span data) {
-  static const char prefix[] = "llvm.global_"; // Then "ctors" or "dtors".
-  struct bitcode bitcode;
-  struct error ignored;
-  return bitcode_read(data, &bitcode, &ignored) == 0 &&
-         bitcode.string_table.size &&
-         memmem(bitcode.string_table.data, bitcode.string_table.size, prefix,
-                strlen(prefix));
-}
-
 struct span bitcode_find(struct span file) {
   if (bitcode_has_magic(file))
     return file;

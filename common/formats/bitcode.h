@@ -28,9 +28,6 @@ int bitcode_read(struct span data, struct bitcode *bitcode, struct error *err);
 // Whether the producer is a later major release of LLVM than ours.
 bool bitcode_is_newer(const struct bitcode *bitcode);
 
-// Whether the bitcode names a list of constructors or of destructors.
-bool bitcode_has_constructors(struct span data);
-
 // Returns `file` if it is bitcode, the bitcode in it if it is a fat object, or
 // else nothing.
 struct span bitcode_find(struct span file);

@@ -52,8 +52,7 @@ Elf64_Shdr elf_file_section(const struct elf_file *elf, size_t index) {
   Elf64_Shdr section = {0};
   if (index < elf->section_count)
     memcpy(&section,
-           elf->file.data + elf->header.e_shoff +
-               (index * section_bytes(elf)),
+           elf->file.data + elf->header.e_shoff + (index * section_bytes(elf)),
            section_bytes(elf));
   if (!elf->is_32_bit)
     return section;
@@ -71,9 +70,8 @@ struct span elf_file_contents(const struct elf_file *elf, size_t index) {
 }
 
 size_t elf_file_names_section(const struct elf_file *elf) {
-  return elf->header.e_shstrndx == SHN_XINDEX
-             ? elf_file_section(elf, 0).sh_link
-             : elf->header.e_shstrndx;
+  return elf->header.e_shstrndx == SHN_XINDEX ? elf_file_section(elf, 0).sh_link
+                                              : elf->header.e_shstrndx;
 }
 
 const char *elf_file_section_name(const struct elf_file *elf, size_t index) {
@@ -82,7 +80,7 @@ const char *elf_file_section_name(const struct elf_file *elf, size_t index) {
 }
 
 struct span elf_file_named_section(const struct elf_file *elf,
-                                 const char *name) {
+                                   const char *name) {
   for (size_t i = 1; i < elf->section_count; i++)
     if (strcmp(elf_file_section_name(elf, i), name) == 0)
       return elf_file_contents(elf, i);
@@ -102,18 +100,17 @@ struct elf_symbol_table elf_file_symbols(const struct elf_file *elf) {
       elf, elf->header.e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB);
   Elf64_Shdr section = elf_file_section(elf, index);
   struct span entries = elf_file_contents(elf, index);
-  size_t entry_bytes =
-      elf->is_32_bit ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym);
+  size_t entry_bytes = elf->is_32_bit ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym);
   return (struct elf_symbol_table){index,
-                                 section.sh_info,
-                                 entries.size / entry_bytes,
-                                 entries,
-                                 elf_file_contents(elf, section.sh_link),
-                                 elf->is_32_bit};
+                                   section.sh_info,
+                                   entries.size / entry_bytes,
+                                   entries,
+                                   elf_file_contents(elf, section.sh_link),
+                                   elf->is_32_bit};
 }
 
-const char *elf_file_symbol(const struct elf_symbol_table *symbols, size_t index,
-                          Elf64_Sym *symbol) {
+const char *elf_file_symbol(const struct elf_symbol_table *symbols,
+                            size_t index, Elf64_Sym *symbol) {
   if (symbols->is_32_bit) {
     Elf32_Sym narrow;
     memcpy(&narrow, symbols->entries.data + (index * sizeof narrow),

@@ -1,5 +1,6 @@
-// A view of a little-endian ELF file, which may lie at any alignment. The records
-// of a 32-bit file are given in their 64-bit form. To edit one, see elf_object.h.
+// A view of a little-endian ELF file, which may lie at any alignment. The
+// records of a 32-bit file are given in their 64-bit form. To edit one, see
+// elf_object.h.
 #pragma once
 
 #include "common/base/span.h"
@@ -23,7 +24,8 @@ Elf64_Shdr elf_file_section(const struct elf_file *elf, size_t index);
 struct span elf_file_contents(const struct elf_file *elf, size_t index);
 const char *elf_file_section_name(const struct elf_file *elf, size_t index);
 size_t elf_file_names_section(const struct elf_file *elf);
-struct span elf_file_named_section(const struct elf_file *elf, const char *name);
+struct span elf_file_named_section(const struct elf_file *elf,
+                                   const char *name);
 size_t elf_file_section_of_type(const struct elf_file *elf, uint32_t type);
 
 struct elf_symbol_table {
@@ -39,7 +41,7 @@ struct elf_symbol_table {
 struct elf_symbol_table elf_file_symbols(const struct elf_file *elf);
 
 // Fills `symbol`, and returns its name. `index` must be below the count.
-const char *elf_file_symbol(const struct elf_symbol_table *symbols, size_t index,
-                          Elf64_Sym *symbol);
+const char *elf_file_symbol(const struct elf_symbol_table *symbols,
+                            size_t index, Elf64_Sym *symbol);
 
 G_END_DECLS

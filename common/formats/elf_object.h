@@ -1,9 +1,10 @@
-// An editable model of a relocatable object that LLVM has written, on top of the
-// view in native.h. An object that is written with no edit has its old bytes.
+// An editable model of a relocatable object that LLVM has written, on top of
+// the view in native.h. An object that is written with no edit has its old
+// bytes.
 //
 // Sections and symbols keep their indices, with the null entry first, so data
-// that refers to them by index (groups, address-significance tables, CREL) stays
-// valid. An edit replaces a name, a span or a list item.
+// that refers to them by index (groups, address-significance tables, CREL)
+// stays valid. An edit replaces a name, a span or a list item.
 #pragma once
 
 #include "common/base/arena.h"
@@ -31,8 +32,9 @@ struct elf_symbol {
   uint8_t other;
 };
 
-// The writer makes the contents of the string table, of the symbol table and its
-// extended indices, and of relocation sections. For those, `data` is ignored.
+// The writer makes the contents of the string table, of the symbol table and
+// its extended indices, and of relocation sections. For those, `data` is
+// ignored.
 struct elf_section {
   const char *name;
   Elf64_Shdr header;             // As it was read.

@@ -33,8 +33,8 @@ static bool read_sections(struct arena *arena, struct elf *elf) {
 static bool read_symbols(struct arena *arena, struct elf *elf) {
   const struct elf_file *native = &elf->native;
   struct elf_symbol_table table = elf_file_symbols(native);
-  struct span extended =
-      elf_file_contents(native, elf_file_section_of_type(native, SHT_SYMTAB_SHNDX));
+  struct span extended = elf_file_contents(
+      native, elf_file_section_of_type(native, SHT_SYMTAB_SHNDX));
   for (size_t i = 0; i < table.count; i++) {
     Elf64_Sym raw;
     const char *name = elf_file_symbol(&table, i, &raw);

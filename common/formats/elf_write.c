@@ -1,5 +1,6 @@
-// Writes the model with the layout and the string table that LLVM would give it:
-// the file header, the sections in their old order, then the section headers.
+// Writes the model with the layout and the string table that LLVM would give
+// it: the file header, the sections in their old order, then the section
+// headers.
 #include "common/formats/elf_object.h"
 
 #include <stdlib.h>

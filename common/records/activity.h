@@ -29,8 +29,8 @@ struct lane {
 
 struct activity {
   uint32_t module;       // The job's module that is being read, or NO_INPUT.
-  uint32_t forks;       // How many the worker has forked to generate code.
-  uint64_t read_bytes; // From the store, by all jobs of this worker.
+  uint32_t forks;        // How many the worker has forked to generate code.
+  uint64_t read_bytes;   // From the store, by all jobs of this worker.
   struct lane lanes[16]; // The worker's, then those of its first forks.
 };
 

@@ -1,7 +1,7 @@
 #include "common/records/counters.h"
 
-#include "common/records/record_file.h"
 #include "common/base/io.h"
+#include "common/records/record_file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -47,7 +47,7 @@ static struct totals read_locked(int fd) {
   struct error ignored;
   struct totals totals;
   if (!file || record_file_decode(&totals_schema, span_of_bytes(file), arena,
-                              &totals, &ignored) < 0)
+                                  &totals, &ignored) < 0)
     return (struct totals){0};
   return totals;
 }

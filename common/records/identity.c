@@ -1,6 +1,6 @@
 // The worker's identity, which is in every key.
-#include "common/records/job.h"
 #include "common/base/io.h"
+#include "common/records/job.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

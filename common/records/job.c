@@ -1,13 +1,17 @@
 #include "common/records/job.h"
 
 SCHEMA(job_module, FIELD(job_module, name), FIELD(job_module, id),
-       FIELD(job_module, hash), FIELD(job_module, resolutions), FIELD(job_module, rank));
-static SCHEMA(backend_index, FIELD(backend_index, facts), FIELD(backend_index, shard),
-              FIELD(backend_index, flags), FIELD(backend_index, block_count),
-              FIELD(backend_index, needs_index), FIELD(backend_index, own_fact_bytes));
-SCHEMA(side_files, FIELD(side_files, dwo_name),
-              FIELD(side_files, dwo_output), FIELD(side_files, remarks_output));
-static SCHEMA(expected_object,FIELD(expected_object, task), FIELD(expected_object, input), FIELD(expected_object, key));
+       FIELD(job_module, hash), FIELD(job_module, resolutions),
+       FIELD(job_module, rank));
+static SCHEMA(backend_index, FIELD(backend_index, facts),
+              FIELD(backend_index, shard), FIELD(backend_index, flags),
+              FIELD(backend_index, block_count),
+              FIELD(backend_index, needs_index),
+              FIELD(backend_index, own_fact_bytes));
+SCHEMA(side_files, FIELD(side_files, dwo_name), FIELD(side_files, dwo_output),
+       FIELD(side_files, remarks_output));
+static SCHEMA(expected_object, FIELD(expected_object, task),
+              FIELD(expected_object, input), FIELD(expected_object, key));
 static SCHEMA(verification, CHILD_LIST(verification, objects, expected_object),
               FIELD(verification, share), FIELD(verification, share_count));
 SCHEMA(job, FIELD(job, kind), CHILD(job, options, options),
@@ -46,7 +50,8 @@ SCHEMA(job_result, FIELD(job_result, outcome), FIELD(job_result, reason),
        FIELD(job_result, code_compiled), FIELD(job_result, code_obstacle),
        FIELD(job_result, skipped_import),
        CHILD_LIST(job_result, changed_imports, changed_import),
-       FIELD(job_result, input_bytes), CHILD(job_result, samples, samples));
+       FIELD(job_result, input_bytes), CHILD(job_result, samples, samples),
+       FIELD(job_result, has_other_pointers));
 SCHEMA(symbols, FIELD(symbols, symbol_table), FIELD(symbols, string_table));
 
 // Hashing the record itself means that a new field is keyed by default.
@@ -66,11 +71,13 @@ struct digest job_key(const struct job *job, const struct digest *worker) {
   return hash_job(*job, "job", worker);
 }
 
-const struct planned *plan_first_difference(const struct plan *a, const struct plan *b) {
+const struct planned *plan_first_difference(const struct plan *a,
+                                            const struct plan *b) {
   if (a->objects.count < b->objects.count)
     return &b->objects.at[a->objects.count];
   for (size_t i = 0; i < a->objects.count; i++)
-    if (i == b->objects.count || !digest_equal(&a->objects.at[i].key, &b->objects.at[i].key))
+    if (i == b->objects.count ||
+        !digest_equal(&a->objects.at[i].key, &b->objects.at[i].key))
       return &a->objects.at[i];
   return NULL;
 }
@@ -144,6 +151,7 @@ void job_each_blob(const struct job *job,
 struct digest job_llvm_state(const struct options *options) {
   struct hasher hasher;
   hasher_init(&hasher, "LLVM's state");
+  hasher_add_number(&hasher, options->has_short_pointers);
   hasher_add_digest(&hasher, &options->sample_profile);
   hasher_add_digest(&hasher, &options->cs_profile);
   // These decide whether the profile's loader runs, and changes options.

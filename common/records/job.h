@@ -44,7 +44,8 @@ struct backend_index {
   struct span shard; // LLVM's own index, only if it has more to tell.
   uint64_t flags;
   uint64_t block_count;
-  bool needs_index; // The optimizer reads it too, so import is not its last use.
+  bool
+      needs_index; // The optimizer reads it too, so import is not its last use.
   uint64_t own_fact_bytes; // The first facts, which are not about imports.
 };
 
@@ -85,7 +86,7 @@ struct job {
 
   // The daemon sets the rest for each run; they are in no key.
   LIST(struct file) files; // What the link's client has said about names.
-  bool verify;       // For a plan: hold it against LLVM's own thin link.
+  bool verify;             // For a plan: hold it against LLVM's own thin link.
   bool describe_all; // For a plan: also describe jobs that seem to be cached.
   bool reuse_only;   // For a backend: fail rather than compile.
 };
@@ -174,7 +175,7 @@ struct job_result {
   // From a job that failed, and from a plan; others leave it in the store.
   struct product product;
   struct plan plan;
-enum cache_level level;
+  enum cache_level level;
   bool worker_exits;
   uint64_t cpu_us;
   uint64_t peak_bytes;
@@ -184,12 +185,14 @@ enum cache_level level;
   uint32_t code_reused;
   uint32_t code_compiled;
   const char *code_obstacle; // Why the module's code cannot be reused, if so.
-  // The module cache: a hit that needed no import, and why there was no hit. The
-  // list is of the first source that differs, and may be empty if many do.
+  // The module cache: a hit that needed no import, and why there was no hit.
+  // The list is of the first source that differs, and may be empty if many do.
   bool skipped_import;
   LIST(struct changed_import) changed_imports;
   uint64_t input_bytes; // Of the modules that it read.
   struct samples samples;
+  // From a plan: it must run again, with the other value of has_short_pointers.
+  bool has_other_pointers;
 };
 
 // The payload of a scan's entry.
@@ -198,16 +201,17 @@ struct symbols {
   struct span string_table;
 };
 
-extern const struct schema job_schema, job_module_schema, side_files_schema, plan_schema,
-    product_schema, profile_match_schema, text_sizes_schema, job_result_schema,
-    symbols_schema;
+extern const struct schema job_schema, job_module_schema, side_files_schema,
+    plan_schema, product_schema, profile_match_schema, text_sizes_schema,
+    job_result_schema, symbols_schema;
 
 // The values for `key` and `shape`, from the rest of `job`.
 struct digest job_key(const struct job *job, const struct digest *worker);
 struct digest job_shape(const struct job *job, const struct digest *worker);
 
 // The first object that two plans do not share, or NULL.
-const struct planned *plan_first_difference(const struct plan *a, const struct plan *b);
+const struct planned *plan_first_difference(const struct plan *a,
+                                            const struct plan *b);
 
 // The first facts, which are about the job's own module.
 struct span job_own_facts(const struct job *job);
@@ -216,7 +220,8 @@ struct span job_own_facts(const struct job *job);
 //
 //   mark number ":" name mark
 //
-// The numbers give LLVM its order. With no name, the number is the link's input.
+// The numbers give LLVM its order. With no name, the number is the link's
+// input.
 #define JOB_ID_MARK "\x1f"
 
 // Returns `text` with what `replace` gives for each such ID in it.

@@ -19,8 +19,8 @@ static SCHEMA(job_record, FIELD(job_record, module), FIELD(job_record, input),
               CHILD_LIST(job_record, samples, sample));
 static SCHEMA(savings, FIELD(savings, link_us), FIELD(savings, backend_us),
               FIELD(savings, module_us), FIELD(savings, function_us));
-static SCHEMA(stage_record, FIELD(stage_record, name),
-              FIELD(stage_record, start_us), FIELD(stage_record, wall_us));
+static SCHEMA(step_record, FIELD(step_record, name),
+              FIELD(step_record, start_us), FIELD(step_record, wall_us));
 SCHEMA(link_record, FIELD(link_record, id), FIELD(link_record, output),
        FIELD(link_record, directory), FIELD(link_record, outcome),
        FIELD(link_record, error), FIELD(link_record, version),
@@ -32,7 +32,10 @@ SCHEMA(link_record, FIELD(link_record, id), FIELD(link_record, output),
        CHILD(link_record, plan, job_record),
        CHILD_LIST(link_record, jobs, job_record),
        CHILD(link_record, profile, profile_match),
-       CHILD(link_record, text, text_sizes),FIELD(link_record, fallback), FIELD(link_record, linker_before_us), FIELD(link_record, linker_after_us), CHILD_LIST(link_record, stages, stage_record));
+       CHILD(link_record, text, text_sizes), FIELD(link_record, fallback),
+       FIELD(link_record, linker_before_us),
+       FIELD(link_record, linker_after_us),
+       CHILD_LIST(link_record, steps, step_record));
 
 char *history_folder(const struct cache_dir *cache) {
   return g_build_filename(cache->path, HISTORY_FOLDER, NULL);
@@ -48,7 +51,8 @@ static int descending(const void *a, const void *b) {
   return (left < right) - (left > right);
 }
 
-struct link_ids history_list(const struct cache_dir *cache, struct arena *arena) {
+struct link_ids history_list(const struct cache_dir *cache,
+                             struct arena *arena) {
   g_autofree char *folder = history_folder(cache);
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
   struct link_ids ids = {0};
@@ -61,8 +65,9 @@ struct link_ids history_list(const struct cache_dir *cache, struct arena *arena)
   return ids;
 }
 
-int history_read(const struct cache_dir *cache, uint64_t id, struct arena *arena,
-                 struct link_record *record, struct error *err) {
+int history_read(const struct cache_dir *cache, uint64_t id,
+                 struct arena *arena, struct link_record *record,
+                 struct error *err) {
   g_autofree char *path = history_path(cache, id);
   return record_file_read(path, &link_record_schema, arena, record, err);
 }

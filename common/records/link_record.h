@@ -44,7 +44,7 @@ struct savings {
 };
 
 // A stage of the link in the daemon. One may come more than once.
-struct stage_record {
+struct step_record {
   const char *name;
   uint64_t start_us; // Since the link began.
   uint64_t wall_us;
@@ -63,7 +63,7 @@ struct link_record {
   // The linker's own time, as far as it has told: 0 if it has not.
   uint64_t linker_before_us;
   uint64_t linker_after_us;
-  LIST(struct stage_record) stages;
+  LIST(struct step_record) steps;
   uint32_t cores;
   uint32_t inputs;
   uint32_t objects;
@@ -89,7 +89,9 @@ extern const struct schema link_record_schema, reason_schema;
 char *history_folder(const struct cache_dir *cache);
 char *history_path(const struct cache_dir *cache, uint64_t id);
 
-struct link_ids history_list(const struct cache_dir *cache, struct arena *arena);
+struct link_ids history_list(const struct cache_dir *cache,
+                             struct arena *arena);
 
-int history_read(const struct cache_dir *cache, uint64_t id, struct arena *arena,
-                 struct link_record *record, struct error *err);
+int history_read(const struct cache_dir *cache, uint64_t id,
+                 struct arena *arena, struct link_record *record,
+                 struct error *err);

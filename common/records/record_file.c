@@ -28,7 +28,7 @@ GBytes *record_file_encode(const struct schema *schema, const void *record) {
 }
 
 int record_file_decode(const struct schema *schema, struct span file,
-                   struct arena *arena, void *record, struct error *err) {
+                       struct arena *arena, void *record, struct error *err) {
   if (file.size < sizeof magic || memcmp(file.data, magic, sizeof magic) != 0)
     return error_set(err, "not a file that this version of ltod wrote");
   struct span frame =
@@ -44,13 +44,13 @@ int record_file_decode(const struct schema *schema, struct span file,
 }
 
 int record_file_write(const char *path, const struct schema *schema,
-                  const void *record, struct error *err) {
+                      const void *record, struct error *err) {
   g_autoptr(GBytes) file = record_file_encode(schema, record);
   return io_write_file(path, span_of_bytes(file), err);
 }
 
 int record_file_read(const char *path, const struct schema *schema,
-                 struct arena *arena, void *record, struct error *err) {
+                     struct arena *arena, void *record, struct error *err) {
   g_autoptr(GBytes) file = io_read_file(path, err);
   if (!file)
     return -1;
@@ -83,7 +83,7 @@ static int newest_first(const void *a, const void *b) {
 }
 
 uint64_t record_file_prune(const char *folder, size_t limit_files,
-                       uint64_t limit_bytes) {
+                           uint64_t limit_bytes) {
   g_autoptr(arena_t) arena = arena_new();
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
   LIST(struct aged_file) files = {0};

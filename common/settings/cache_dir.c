@@ -24,7 +24,7 @@ static int check_private(int fd, const char *path, struct error *err) {
 }
 
 int cache_dir_open(struct cache_dir *cache, const char *dir, bool create,
-               struct error *err) {
+                   struct error *err) {
   *cache = (struct cache_dir){.fd = -1};
   g_autofree char *path = g_build_filename(dir, CACHE_DIR_LAYOUT, NULL);
   int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
@@ -32,7 +32,8 @@ int cache_dir_open(struct cache_dir *cache, const char *dir, bool create,
   if (fd < 0 && errno == ENOENT && create) {
     if (user_would_intrude(path)) {
       errno = EPERM;
-      return error_set(err, "root will not make %s in another user's folder", path);
+      return error_set(err, "root will not make %s in another user's folder",
+                       path);
     }
     if (g_mkdir_with_parents(path, 0700) == 0)
       fd = open(path, flags);
@@ -53,11 +54,13 @@ void cache_dir_fini(struct cache_dir *cache) {
 
 struct sockaddr_un cache_dir_socket(const struct cache_dir *cache) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
-  if (proc_has_self() || strlen(cache->path) + sizeof "/socket" > sizeof address.sun_path)
+  if (proc_has_self() ||
+      strlen(cache->path) + sizeof "/socket" > sizeof address.sun_path)
     g_snprintf(address.sun_path, sizeof address.sun_path,
-             "/proc/self/fd/%d/socket", cache->fd);
+               "/proc/self/fd/%d/socket", cache->fd);
   else
-    g_snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", cache->path);
+    g_snprintf(address.sun_path, sizeof address.sun_path, "%s/socket",
+               cache->path);
   return address;
 }
 
@@ -88,4 +91,3 @@ int cache_dir_connect(const struct cache_dir *cache, struct error *err) {
   }
   return g_steal_fd(&fd);
 }
-

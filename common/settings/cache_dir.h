@@ -20,7 +20,7 @@ struct cache_dir {
 // Fails with errno ENOENT if there is none and `create` is false. Refuses a
 // directory that belongs to another user.
 int cache_dir_open(struct cache_dir *cache, const char *dir, bool create,
-               struct error *err);
+                   struct error *err);
 void cache_dir_fini(struct cache_dir *cache);
 
 // The socket's address. With /proc it goes through `fd`, so that any length of

@@ -24,7 +24,7 @@ const struct setting_info setting_table[SETTING_COUNT] = {
     SETTING(JOBS, "jobs", LINK, COUNT, "",
             "The most local jobs that one link runs at once"),
     SETTING(VERIFY, "verify", LINK, SWITCH, "0",
-"Have LLVM alone do each link again, and fail on a difference"),
+            "Have LLVM alone do each link again, and fail on a difference"),
     SETTING(TIME_LIMIT, "time_limit", LINK, DURATION, "",
             "Fail the link when one job runs longer than this"),
     SETTING(SLOW_AFTER, "slow_after", LINK, DURATION, "30s",

@@ -2,8 +2,8 @@
 // disk cannot raise a signal.
 #include "common/store/fragments.h"
 
-#include "common/store/usage.h"
 #include "common/base/io.h"
+#include "common/store/usage.h"
 
 #include <dirent.h>
 #include <fcntl.h>

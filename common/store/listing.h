@@ -1,8 +1,8 @@
 // The files of a store, for those who measure, check or evict them.
 #pragma once
 
-#include "common/store/store.h"
 #include "common/base/arena.h"
+#include "common/store/store.h"
 
 // There may be millions.
 struct listed {

@@ -1,8 +1,8 @@
 #include "common/store/manager.h"
 
+#include "common/base/io.h"
 #include "common/store/listing.h"
 #include "common/store/usage.h"
-#include "common/base/io.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>

@@ -1,9 +1,9 @@
 #include "common/store/store.h"
 
-#include "common/store/listing.h"
-#include "common/store/usage.h"
 #include "common/base/io.h"
 #include "common/base/limits.h"
+#include "common/store/listing.h"
+#include "common/store/usage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -217,8 +217,7 @@ int store_put(struct store *store, enum entry_kind kind,
        !write_entry(store, kind, name.text, payload, span_of_array(tail));
        tries++) {
     if ((errno != ENOSPC && errno != EDQUOT) || tries == MOST_WRITES)
-      return error_errno(err, "cannot write %s/%s", store->dir.path,
-                         name.text);
+      return error_errno(err, "cannot write %s/%s", store->dir.path, name.text);
     make_room(store, size);
   }
   return 0;

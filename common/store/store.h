@@ -19,7 +19,7 @@ enum entry_kind {
   ENTRY_BLOB,    // An input, by its id.
   ENTRY_SUMMARY, // What a thin link reads of a module.
   ENTRY_OBJECT,  // The result of a job: the backend cache.
-  ENTRY_MODULE,    // An object with placeholders: the module cache.
+  ENTRY_MODULE,  // An object with placeholders: the module cache.
   ENTRY_LINK,    // The link cache.
   ENTRY_IMPORTS, // What a backend imported when it last ran.
   ENTRY_PROFILE, // A parsed profile.
@@ -30,7 +30,7 @@ enum entry_kind {
 // Any thread may use a store.
 struct store {
   struct cache_dir dir;
-  uint64_t *read_bytes; // If set, it grows before memory is spent on an entry.
+  uint64_t *read_bytes;  // If set, it grows before memory is spent on an entry.
   GHashTable *in_memory; // Entries by name, after store_keep_in_memory.
 };
 

@@ -1,7 +1,7 @@
 #include "common/wire/messages.h"
 
 SCHEMA(hello, FIELD(hello, installation), FIELD(hello, token),
-FIELD(hello, peer), FIELD(hello, wants_lasting));
+       FIELD(hello, peer), FIELD(hello, wants_lasting));
 SCHEMA(welcome, FIELD(welcome, refusal), FIELD(welcome, retiring),
        FIELD(welcome, pid), FIELD(welcome, producer));
 SCHEMA(input, FIELD(input, name), FIELD(input, id), FIELD(input, resolutions));
@@ -16,7 +16,8 @@ SCHEMA(link_request, FIELD(link_request, output),
        CHILD_LIST(link_request, shards, shard),
        CHILD_LIST(link_request, option_files, file),
        FIELD_LIST(link_request, settings), FIELD(link_request, metered),
-       FIELD(link_request, wants_contents),FIELD(link_request, will_report), FIELD(link_request, elapsed_us));
+       FIELD(link_request, wants_contents), FIELD(link_request, will_report),
+       FIELD(link_request, elapsed_us));
 SCHEMA(link_report, FIELD(link_report, output), FIELD(link_report, directory),
        FIELD(link_report, elapsed_us), FIELD(link_report, fallback),
        FIELD(link_report, error), FIELD(link_report, will_report));
@@ -30,7 +31,7 @@ SCHEMA(diagnostic, FIELD(diagnostic, severity), FIELD(diagnostic, text));
 SCHEMA(output, FIELD(output, name), FIELD(output, lz4), FIELD(output, path),
        FIELD(output, offset), FIELD(output, size), FIELD(output, id));
 static SCHEMA(object, FIELD(object, task), FIELD(object, path),
-              FIELD(object, size),FIELD(object, lz4), FIELD(object, source));
+              FIELD(object, size), FIELD(object, lz4), FIELD(object, source));
 SCHEMA(done, FIELD(done, outcome), FIELD(done, reason),
        CHILD_LIST(done, objects, object), FIELD(done, symbol_table),
        FIELD(done, string_table));

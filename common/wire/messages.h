@@ -32,8 +32,8 @@ struct hello {
   // install_identity(). A local daemon of another installation retires, so
   // that the client can start its own. Unset for queries.
   struct digest installation;
-  const char *token; // For a shared server.
-  const char *peer;  // Set by the shared server's gateway: who the client is.
+  const char *token;  // For a shared server.
+  const char *peer;   // Set by the shared server's gateway: who the client is.
   bool wants_lasting; // A daemon that some link has started retires.
 };
 
@@ -57,7 +57,7 @@ enum resolution {
 // LLVM has built.
 struct input {
   const char *name; // Keyed only by its order, unless options_read_paths().
-  struct digest id;        // Its fingerprint; its SHA-256 for a shared server.
+  struct digest id; // Its fingerprint; its SHA-256 for a shared server.
   struct span resolutions; // One per symbol, in table order.
 };
 
@@ -140,7 +140,7 @@ enum severity {
   SEVERITY_ERROR,
   SEVERITY_WARNING,
   SEVERITY_REMARK,
-  SEVERITY_RAW, // What LLVM printed by itself, with its own line ends.
+  SEVERITY_RAW,    // What LLVM printed by itself, with its own line ends.
   SEVERITY_NOTICE, // About how the link is done, so never fatal.
 };
 

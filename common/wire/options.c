@@ -23,7 +23,8 @@ SCHEMA(options, F(opt_level), F(codegen_level), F(partitions), F(relocation),
        F(all_block_sections), F(unique_block_section_names),
        F(block_address_map), CHILD(options, remarks, remark_options),
        CHILD(options, inspect, inspect_options), FIELD_LIST(options, llvm_args),
-       F(validate_type_infos),F(all_vtables_have_type_infos), F(reuse));
+       F(validate_type_infos), F(all_vtables_have_type_infos), F(reuse),
+       F(has_short_pointers));
 #undef F
 
 bool options_inspect(const struct options *options) {

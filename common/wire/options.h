@@ -88,6 +88,9 @@ struct options {
   struct remark_options remarks;
   struct inspect_options inspect;
   LIST(const char *) llvm_args; // For LLVM's own option parser.
+  // The daemon sets this, once a plan has seen the target. LLVM keeps the size
+  // of addresses in the first debug info that a process writes.
+  bool has_short_pointers;
 };
 
 extern const struct schema options_schema;

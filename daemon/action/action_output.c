@@ -46,13 +46,14 @@ static bool add_object(struct action_output *output, struct store *store,
 
 // The module cache's entries: the manifest, and the unit that its meta names.
 static void add_manifest(struct action_output *output, struct store *store,
-                      struct arena *arena) {
+                         struct arena *arena) {
   if (!add(output, store, ENTRY_IMPORTS, &output->shape, arena))
     return;
   struct span meta = output->entries.at[output->entries.count - 1].meta;
   struct digest unit;
   if (meta.size == sizeof unit)
-    add(output, store, ENTRY_MODULE, memcpy(&unit, meta.data, meta.size), arena);
+    add(output, store, ENTRY_MODULE, memcpy(&unit, meta.data, meta.size),
+        arena);
 }
 
 GBytes *action_output_pack(struct store *store, const struct job *job,
@@ -89,7 +90,8 @@ static int put_entries(struct store *store, const struct action_output *output,
 }
 
 // These only save later work.
-static void put_manifest(struct store *store, const struct action_output *output) {
+static void put_manifest(struct store *store,
+                         const struct action_output *output) {
   struct error ignored;
   put_entries(store, output, ENTRY_MODULE, &ignored);
   put_entries(store, output, ENTRY_IMPORTS, &ignored);
@@ -111,7 +113,7 @@ int action_output_unpack(struct store *store, const struct job *job,
 }
 
 void action_output_unpack_manifest(struct store *store, const struct job *job,
-                                struct span data) {
+                                   struct span data) {
   g_autoptr(arena_t) arena = arena_new();
   struct action_output output;
   struct error ignored;

@@ -24,4 +24,4 @@ int action_output_unpack(struct store *store, const struct job *job,
 // Puts only the module cache's entries into `store`, if the output is that of a
 // job with the same shape.
 void action_output_unpack_manifest(struct store *store, const struct job *job,
-                                struct span data);
+                                   struct span data);

@@ -1,10 +1,10 @@
 #include "daemon/farm/farm_client.h"
 
-#include "daemon/loop/channel.h"
-#include "daemon/loop/child.h"
 #include "common/base/io.h"
 #include "common/base/limits.h"
 #include "common/settings/install.h"
+#include "daemon/loop/channel.h"
+#include "daemon/loop/child.h"
 
 #include <sys/socket.h>
 

@@ -2,9 +2,9 @@
 // settings share one, with its connection and what it knows to be uploaded.
 #pragma once
 
-#include "daemon/farm/messages.h"
-#include "common/store/store.h"
 #include "common/settings/settings.h"
+#include "common/store/store.h"
+#include "daemon/farm/messages.h"
 
 #include <uv.h>
 

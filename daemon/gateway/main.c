@@ -3,9 +3,9 @@
 // The only program of ltod that listens on a network. The daemon starts it for
 // `ltod serve --listen`. Each connection gets a process, which ends TLS, checks
 // the client's token and guards its conversation with the daemon of DIR.
+#include "common/base/io.h"
 #include "daemon/gateway/session.h"
 #include "daemon/gateway/tokens.h"
-#include "common/base/io.h"
 
 #include <fcntl.h>
 #include <netdb.h>
@@ -96,7 +96,8 @@ static G_NORETURN void serve(const struct gateway *gateway, int listener) {
         close(fds[i].fd);
         fds[i] = fds[--count];
       }
-    int stranger = fds[LISTENER].revents ? start_session(gateway, listener) : -1;
+    int stranger =
+        fds[LISTENER].revents ? start_session(gateway, listener) : -1;
     if (stranger >= 0)
       fds[count++] = (struct pollfd){stranger};
   }

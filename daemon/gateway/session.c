@@ -3,10 +3,10 @@
 // of them.
 #include "daemon/gateway/session.h"
 
-#include "daemon/gateway/request_filter.h"
-#include "daemon/gateway/tokens.h"
 #include "common/base/io.h"
 #include "common/base/limits.h"
+#include "daemon/gateway/request_filter.h"
+#include "daemon/gateway/tokens.h"
 
 #include <stdatomic.h>
 #include <sys/socket.h>

@@ -29,9 +29,9 @@ struct decisions baseline_decisions(const struct job *job) {
     g_string_append_printf(sources, "%s\n", module->name);
   g_autofree char *side_files = g_strconcat(
       job->side_files.dwo_name, "\n", job->side_files.remarks_output, NULL);
-  return (struct decisions){
-      tag_of(job_own_facts(job)),
-      tag_of(span_of_text(sources->str)), tag_of(span_of_text(side_files))};
+  return (struct decisions){tag_of(job_own_facts(job)),
+                            tag_of(span_of_text(sources->str)),
+                            tag_of(span_of_text(side_files))};
 }
 
 const char *baseline_path(const struct cache_dir *cache,

@@ -41,6 +41,6 @@ const char *bundle_write(struct store *store, struct bundle bundle,
   if (record_file_write(path, &bundle_schema, &bundle, err) < 0)
     return NULL;
   record_file_prune(folder, KEPT_BUNDLES,
-                MAX(LIMIT_BYTES, record_file_disk_bytes(path)));
+                    MAX(LIMIT_BYTES, record_file_disk_bytes(path)));
   return path;
 }

@@ -48,7 +48,8 @@ void history_amend(const struct cache_dir *cache, struct totals *totals,
   record.linker_after_us =
       report->elapsed_us -
       MIN(report->elapsed_us, record.linker_before_us + record.wall_us);
-  totals->history_bytes -= MIN(totals->history_bytes, record_file_disk_bytes(path));
+  totals->history_bytes -=
+      MIN(totals->history_bytes, record_file_disk_bytes(path));
   record_file_write(path, &link_record_schema, &record, &ignored);
   totals->history_bytes += record_file_disk_bytes(path);
 }
@@ -61,4 +62,3 @@ void history_trim(const struct cache_dir *cache, struct totals *totals,
     totals->history_bytes =
         record_file_prune(folder, SIZE_MAX, limit_bytes - (limit_bytes / 8));
 }
-

@@ -15,4 +15,3 @@ void history_amend(const struct cache_dir *cache, struct totals *totals,
 // Removes the oldest files if the history has passed its limit.
 void history_trim(const struct cache_dir *cache, struct totals *totals,
                   uint64_t limit_bytes);
-

@@ -29,12 +29,13 @@ static bool has_llvm_arg(const struct options *options, const char *wanted) {
   return false;
 }
 
-static void name_llvm_args(struct comparison *comparison, const struct options *in,
+static void name_llvm_args(struct comparison *comparison,
+                           const struct options *in,
                            const struct options *not_in, const char *verb) {
   FOR_EACH (arg, in->llvm_args)
     if (!has_llvm_arg(not_in, *arg))
-      give(comparison->arena, &comparison->common, (struct reason){"option", *arg},
-           "option %s was %s", *arg, verb);
+      give(comparison->arena, &comparison->common,
+           (struct reason){"option", *arg}, "option %s was %s", *arg, verb);
 }
 
 static void compare_llvm_args(struct comparison *comparison) {
@@ -47,19 +48,19 @@ static void compare_llvm_args(struct comparison *comparison) {
          "the order of LLVM's options changed");
 }
 
-static void compare_option_file(struct comparison *comparison, const char *option,
-                                const struct digest *before,
+static void compare_option_file(struct comparison *comparison,
+                                const char *option, const struct digest *before,
                                 const struct digest *now) {
   const char *name = "";
   FOR_EACH (file, comparison->request->option_files)
     if (digest_equal(&file->id, now))
       name = file->name;
   if (!digest_is_set(now))
-    give(comparison->arena, &comparison->common, (struct reason){"option", option},
-         "option %s was removed", option);
+    give(comparison->arena, &comparison->common,
+         (struct reason){"option", option}, "option %s was removed", option);
   else
-    give(comparison->arena, &comparison->common, (struct reason){"profile", name},
-         "%s (option %s) %s", name, option,
+    give(comparison->arena, &comparison->common,
+         (struct reason){"profile", name}, "%s (option %s) %s", name, option,
          digest_is_set(before) ? "changed" : "was added");
 }
 
@@ -103,8 +104,8 @@ static void compare_options(struct comparison *comparison,
       give(arena, &comparison->common, (struct reason){"option", name},
            "option %s changed", name);
     else if (field->kind == FIELD_RECORD)
-      compare_options(comparison, field->schema, arena_printf(arena, "%s-", name),
-                      old, new);
+      compare_options(comparison, field->schema,
+                      arena_printf(arena, "%s-", name), old, new);
     else if (field->kind == FIELD_DIGEST)
       compare_option_file(comparison, name, old, new);
     else
@@ -122,17 +123,20 @@ static const char *plain_name(const char *name) {
 }
 
 void comparison_init(struct comparison *comparison, struct arena *arena,
-                  const struct link_request *request,
-                  const struct baseline *before, const struct baseline *now) {
-  *comparison = (struct comparison){arena,
-                              request,
-                              before,
-                              now,
-                              g_hash_table_new(g_int64_hash, g_int64_equal),
-                              g_hash_table_new(g_str_hash, g_str_equal),
-                              g_hash_table_new(g_str_hash, g_str_equal)};
+                     const struct link_request *request,
+                     const struct baseline *before,
+                     const struct baseline *now) {
+  *comparison =
+      (struct comparison){arena,
+                          request,
+                          before,
+                          now,
+                          g_hash_table_new(g_int64_hash, g_int64_equal),
+                          g_hash_table_new(g_str_hash, g_str_equal),
+                          g_hash_table_new(g_str_hash, g_str_equal)};
   FOR_EACH (file, before->files)
-    g_hash_table_insert(comparison->earlier_files, (char *)file->name, &file->id);
+    g_hash_table_insert(comparison->earlier_files, (char *)file->name,
+                        &file->id);
   FOR_EACH (tag, before->inputs)
     g_hash_table_add(comparison->earlier_inputs, tag);
   FOR_EACH (module, before->modules)
@@ -143,8 +147,8 @@ void comparison_init(struct comparison *comparison, struct arena *arena,
   if (!digest_equal(&before->worker, &now->worker))
     give(arena, &comparison->common, (struct reason){"compiler"},
          "the compiler in ltod changed");
-  compare_options(comparison, &options_schema, "", (const char *)&before->options,
-                  (const char *)&now->options);
+  compare_options(comparison, &options_schema, "",
+                  (const char *)&before->options, (const char *)&now->options);
 }
 
 void comparison_fini(struct comparison *comparison) {
@@ -154,13 +158,13 @@ void comparison_fini(struct comparison *comparison) {
 }
 
 bool comparison_is_new_input(const struct comparison *comparison,
-                          const struct digest *id) {
+                             const struct digest *id) {
   uint64_t tag = baseline_tag(id);
   return !g_hash_table_contains(comparison->earlier_inputs, &tag);
 }
 
-const struct module_state *comparison_earlier(const struct comparison *comparison,
-                                           const char *name) {
+const struct module_state *
+comparison_earlier(const struct comparison *comparison, const char *name) {
   return g_hash_table_lookup(comparison->earlier_modules, plain_name(name));
 }
 
@@ -240,16 +244,17 @@ static const char *changed_decision(const struct job *job,
   return "the thin link's decisions about its imports changed";
 }
 
-void comparison_explain(const struct comparison *comparison, const struct job *job,
-                     const struct job_result *result,
-                     const struct module_state *state,
-                     struct job_record *record) {
+void comparison_explain(const struct comparison *comparison,
+                        const struct job *job, const struct job_result *result,
+                        const struct module_state *state,
+                        struct job_record *record) {
   struct arena *arena = comparison->arena;
-  const struct module_state *earlier = comparison_earlier(comparison, state->name);
+  const struct module_state *earlier =
+      comparison_earlier(comparison, state->name);
   if (!earlier) {
     give(arena, record, (struct reason){"new"}, "new: %s",
          comparison->before->link ? "it was not in the previous link"
-                               : "no earlier link of this output is known");
+                                  : "no earlier link of this output is known");
     return;
   }
   if (earlier->result == state->result) {

@@ -19,19 +19,19 @@ struct comparison {
 
 // Only the decisions and modules of `now` may still be unset.
 void comparison_init(struct comparison *comparison, struct arena *arena,
-                  const struct link_request *request,
-                  const struct baseline *before, const struct baseline *now);
+                     const struct link_request *request,
+                     const struct baseline *before, const struct baseline *now);
 void comparison_fini(struct comparison *comparison);
 
 bool comparison_is_new_input(const struct comparison *comparison,
-                          const struct digest *id);
+                             const struct digest *id);
 
 // The module of this name in the baseline, or NULL.
-const struct module_state *comparison_earlier(const struct comparison *comparison,
-                                           const char *name);
+const struct module_state *
+comparison_earlier(const struct comparison *comparison, const char *name);
 
 // Gives `record` at least one reason.
-void comparison_explain(const struct comparison *comparison, const struct job *job,
-                     const struct job_result *result,
-                     const struct module_state *state,
-                     struct job_record *record);
+void comparison_explain(const struct comparison *comparison,
+                        const struct job *job, const struct job_result *result,
+                        const struct module_state *state,
+                        struct job_record *record);

@@ -1,8 +1,8 @@
 #include "daemon/link/crash_bundle.h"
 
-#include "daemon/link/reply.h"
 #include "daemon/history/bundle.h"
 #include "daemon/link/link.h"
+#include "daemon/link/reply.h"
 
 struct crash {
   struct link *link;

@@ -1,9 +1,9 @@
 #include "daemon/link/history_entry.h"
 
-#include "daemon/loop/serial.h"
 #include "common/records/record_file.h"
 #include "daemon/history/reasons.h"
 #include "daemon/link/link.h"
+#include "daemon/loop/serial.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -35,7 +35,8 @@ static bool was_made_by_plan(const struct link_object *object) {
   return object->planned.input == NO_INPUT && !object->planned.weight;
 }
 
-static void count_object(struct link_record *record, const struct link_object *object) {
+static void count_object(struct link_record *record,
+                         const struct link_object *object) {
   struct counters *counters = &record->counters;
   const struct job_result *result = &object->result;
   uint64_t usual_us = object->estimate.time_us;
@@ -64,9 +65,9 @@ static struct job_record describe_job(const struct link *link,
                                       const struct job_result *result,
                                       const struct job_trace *trace) {
   static const char *const levels[] = {[LEVEL_NONE] = "none",
-                                      [LEVEL_LINK] = "link",
-                                      [LEVEL_BACKEND] = "backend",
-                                      [LEVEL_MODULE] = "module"};
+                                       [LEVEL_LINK] = "link",
+                                       [LEVEL_BACKEND] = "backend",
+                                       [LEVEL_MODULE] = "module"};
   // A job that is shared may have begun before this link.
   int64_t started_us = MAX(trace->started_us, link->started_us);
   return (struct job_record){
@@ -99,7 +100,7 @@ static void describe_link(const struct link *link, struct link_record *record) {
                                     link->started_us),
       .wall_us = (uint64_t)(link->ended_us - link->started_us),
       .linker_before_us = link->request.elapsed_us,
-      .stages = {link->stages.times.at, link->stages.times.count},
+      .steps = {link->stages.times.at, link->stages.times.count},
       .cores = link->services->sched.budget.cores,
       .inputs = (uint32_t)link->request.inputs.count,
       .objects = (uint32_t)link->objects.all.count,
@@ -135,13 +136,13 @@ static void list_changed_inputs(struct draft *draft,
     if (!sources[i])
       list_push(arena, comparison->new_full_inputs, input->name);
     if (draft->record.changed_inputs.count < MAX_NAMES)
-      list_push(arena, draft->record.changed_inputs,
-                sources[i] ?: input->name);
+      list_push(arena, draft->record.changed_inputs, sources[i] ?: input->name);
   }
 }
 
 static void add_job(struct draft *draft, const struct comparison *comparison,
-                    const struct link_object *object, struct module_state *state) {
+                    const struct link_object *object,
+                    struct module_state *state) {
   const struct link *link = draft->link;
   const struct job_result *result = &object->result;
   struct job_record job = describe_job(link, result, &object->trace);
@@ -153,10 +154,12 @@ static void add_job(struct draft *draft, const struct comparison *comparison,
   if (result->level != LEVEL_BACKEND)
     comparison_explain(comparison, object->job, result, state, &job);
   // Only for a module that was compiled before is the estimate a measurement.
-  if (result->level == LEVEL_NONE && comparison_earlier(comparison, state->name) &&
+  if (result->level == LEVEL_NONE &&
+      comparison_earlier(comparison, state->name) &&
       result->functions_reused + result->code_reused)
     draft->record.saved.function_us +=
-        object->estimate.time_us - MIN(object->estimate.time_us, result->cpu_us);
+        object->estimate.time_us -
+        MIN(object->estimate.time_us, result->cpu_us);
   list_push(draft->arena, draft->record.jobs, job);
 }
 
@@ -167,7 +170,7 @@ static void describe_modules(struct draft *draft) {
   FOR_EACH (input, link->request.inputs)
     list_push(draft->arena, now->inputs, baseline_tag(&input->id));
   comparison_init(&comparison, draft->arena, &link->request, &draft->before,
-               now);
+                  now);
   if (draft->before.link)
     list_changed_inputs(draft, &comparison);
   FOR_EACH (each, link->objects.all) {
@@ -175,7 +178,8 @@ static void describe_modules(struct draft *draft) {
     struct module_state state = {object->planned.name,
                                  baseline_tag(&object->planned.key),
                                  baseline_tag(&object->key)};
-    const struct module_state *earlier = comparison_earlier(&comparison, state.name);
+    const struct module_state *earlier =
+        comparison_earlier(&comparison, state.name);
     if (earlier && earlier->key == state.key)
       state.decisions = earlier->decisions;
     if (object->ready && object->runs)
@@ -189,10 +193,10 @@ static void describe_modules(struct draft *draft) {
 static void compare_with_baseline(struct draft *draft) {
   const struct link *link = draft->link;
   struct error ignored;
-  draft->baseline_path = baseline_path(&link->services->store.dir,
-                                           &link->request, draft->arena);
+  draft->baseline_path =
+      baseline_path(&link->services->store.dir, &link->request, draft->arena);
   if (record_file_read(draft->baseline_path, &baseline_schema, draft->arena,
-                   &draft->before, &ignored) < 0)
+                       &draft->before, &ignored) < 0)
     draft->before = (struct baseline){0};
   draft->record.baseline = draft->before.link;
   draft->now = (struct baseline){
@@ -213,7 +217,8 @@ static void keep_baseline(struct draft *draft, struct totals *totals) {
     return;
   }
   draft->now.link = draft->record.id;
-  totals->history_bytes -= MIN(totals->history_bytes, record_file_disk_bytes(path));
+  totals->history_bytes -=
+      MIN(totals->history_bytes, record_file_disk_bytes(path));
   record_file_write(path, &baseline_schema, &draft->now, &ignored);
   totals->history_bytes += record_file_disk_bytes(path);
 }
@@ -232,8 +237,7 @@ static void enter(struct totals *totals, void *context) {
   link->history_entry.counted_as_failed = link->counters.failed_links;
   if (services->history_limit_bytes) {
     compare_with_baseline(draft);
-    history_add(cache, totals, &draft->record,
-                services->history_limit_bytes);
+    history_add(cache, totals, &draft->record, services->history_limit_bytes);
     link->history_entry.id = draft->record.id;
     if (link_succeeded(link))
       keep_baseline(draft, totals);

@@ -61,7 +61,8 @@ static const char *culprit(const struct attempt *attempt, uint32_t module) {
   const struct link_request *request = &attempt->link->request;
   const struct job *job = attempt->job;
   bool own = module == 0 && attempt->input != NO_INPUT;
-  if ((job->kind == JOB_PLAN || job->kind == JOB_VERIFY) && module < request->inputs.count)
+  if ((job->kind == JOB_PLAN || job->kind == JOB_VERIFY) &&
+      module < request->inputs.count)
     return request->inputs.at[module].name;
   if (module < job->modules.count && !own)
     FOR_EACH (input, request->inputs)
@@ -156,10 +157,12 @@ static void on_job_done(void *context, const struct job_result *result,
   FOR_EACH (name, result->want.names)
     list_push(link->arena, attempt->names,
               arena_text(link->arena, span_of_text(*name)));
+  attempt->job->options.has_short_pointers ^= result->has_other_pointers;
   if (lost_its_module(attempt->job, &result->want))
     attempt->done(attempt->context,
-                 &(struct job_result){.outcome = OUTCOME_UNAVAILABLE}, trace);
-  else if (result->want.blobs.count || result->want.names.count)
+                  &(struct job_result){.outcome = OUTCOME_UNAVAILABLE}, trace);
+  else if (result->want.blobs.count || result->want.names.count ||
+           result->has_other_pointers)
     uploads_fetch(link, &result->want, submit, attempt);
   else if (result->outcome != OUTCOME_OK)
     on_failure(attempt, result, trace);

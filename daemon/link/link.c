@@ -1,11 +1,11 @@
 // The life of a link: its request, the messages that follow, and its end.
 #include "daemon/link/link.h"
 
+#include "common/base/limits.h"
 #include "daemon/link/monitor.h"
 #include "daemon/link/progress.h"
 #include "daemon/link/reply.h"
 #include "daemon/loop/serial.h"
-#include "common/base/limits.h"
 
 static void link_clear(void *data) {
   struct link *link = data;
@@ -72,8 +72,8 @@ void link_end(struct link *link, const struct done *done) {
   link->counters.failed_links =
       done && done->outcome != OUTCOME_OK && !link->is_scan;
   if (!link->is_scan || link->counters.uploads)
-    serial_push(link->services->loop, &link->services->writes, history_entry_write,
-                link_unref, g_rc_box_acquire(link));
+    serial_push(link->services->loop, &link->services->writes,
+                history_entry_write, link_unref, g_rc_box_acquire(link));
 }
 
 bool link_succeeded(const struct link *link) {
@@ -209,8 +209,9 @@ int link_receive(struct link *link, const struct frame *frame,
 void link_release(struct link *link) {
   link_end(link, NULL);
   if (link->awaits_report)
-    history_entry_amend(link, &(struct link_report){
-                              .error = "the linker died before it finished"});
+    history_entry_amend(
+        link,
+        &(struct link_report){.error = "the linker died before it finished"});
   link->client = NULL;
   FOR_EACH (key, link->pins)
     store_manager_unpin(link->services->store_manager, key);

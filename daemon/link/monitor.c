@@ -93,7 +93,7 @@ static void view_farm(const struct link *link, struct arena *arena,
 }
 
 void monitor_overview(const struct services *services, struct arena *arena,
-                    struct overview *overview) {
+                      struct overview *overview) {
   for (GList *each = services->links.head; each; each = each->next) {
     view_link(each->data, arena, overview);
     view_farm(each->data, arena, overview);
@@ -158,16 +158,17 @@ static void check(struct link *link, const struct observation *seen,
       !is_due(view->expected_us ? view->elapsed_us : seen->place_us,
               interval_us, MAX(slow_us, SLOW_FACTOR * view->expected_us)))
     return;
-  link_send(link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
-            &(struct diagnostic){
-SEVERITY_NOTICE,
-                arena_printf(arena, "%s is slow: after %s it is %s", module,
-                             display_time(view->elapsed_us).text, seen->place)});
+  link_send(
+      link, MESSAGE_DIAGNOSTIC, &diagnostic_schema,
+      &(struct diagnostic){
+          SEVERITY_NOTICE,
+          arena_printf(arena, "%s is slow: after %s it is %s", module,
+                       display_time(view->elapsed_us).text, seen->place)});
 }
 
 static struct observation observe_task(const struct link *link,
-                                  const struct task *task,
-                                  struct arena *arena) {
+                                       const struct task *task,
+                                       struct arena *arena) {
   struct sample place = activity_look(task->worker->activity, arena);
   return (struct observation){
       task_job(task), view_job(link, task),
@@ -189,9 +190,9 @@ static void on_timer(uv_timer_t *timer) {
   struct farm_jobs remote = offload_jobs(link->offload, arena);
   FOR_EACH (job, remote.all)
     if (job->started_us)
-      list_push(
-          arena, observations,
-          (struct observation){job->job, view_remote(link, job), "on the farm"});
+      list_push(arena, observations,
+                (struct observation){job->job, view_remote(link, job),
+                                     "on the farm"});
   FOR_EACH (seen, observations)
     if (!link->finished)
       check(link, seen, (uint64_t)(now_us - monitor->looked_us), arena);

@@ -9,7 +9,7 @@ struct link;
 
 // Fills all but the status.
 void monitor_overview(const struct services *services, struct arena *arena,
-                    struct overview *overview);
+                      struct overview *overview);
 
 // Until it is stopped, reports the link's slow jobs and enforces its time
 // limit.

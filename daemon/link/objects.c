@@ -18,7 +18,8 @@ struct lookup {
   } of[];
 };
 
-static void look_up(struct link *link, struct link_object *const *objects, size_t count);
+static void look_up(struct link *link, struct link_object *const *objects,
+                    size_t count);
 
 static void settle(struct link *link) {
   if (--link->objects.pending)
@@ -44,7 +45,8 @@ static void on_made(void *context, const struct job_result *result,
   object->trace = *trace;
   object->key = result->key;
   if (result->level == LEVEL_NONE)
-    costs_learn(link->services->costs, object->planned.name, object->planned.weight,
+    costs_learn(link->services->costs, object->planned.name,
+                object->planned.weight,
                 (struct cost){result->cpu_us, result->peak_bytes});
   look_up(link, &object, 1);
 }
@@ -64,7 +66,8 @@ static void make(struct link_object *object) {
                          &err) < 0)
     link_fail(link, OUTCOME_UNAVAILABLE, "%s", err.text);
   else
-    jobs_run(link, job, object->planned.input, object->estimate, on_made, object);
+    jobs_run(link, job, object->planned.input, object->estimate, on_made,
+             object);
 }
 
 // The object's entry has named the files that its job read, and the client has
@@ -82,10 +85,9 @@ static void on_reads_known(void *context) {
 static void on_looked_up_one(struct link_object *object, GBytes *info) {
   struct link *link = object->link;
   struct error ignored;
-  if (!info ||
-      record_decode(&object_info_schema,
-                    arena_take(link->arena, g_bytes_ref(info)), link->arena,
-                    &object->info, &ignored) < 0) {
+  if (!info || record_decode(&object_info_schema,
+                             arena_take(link->arena, g_bytes_ref(info)),
+                             link->arena, &object->info, &ignored) < 0) {
     make(object);
   } else if (object->info.reads.count) {
     struct want want = {
@@ -133,14 +135,16 @@ static int by_task(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static struct link_object *new_object(struct link *link, const struct planned *planned) {
+static struct link_object *new_object(struct link *link,
+                                      const struct planned *planned) {
   struct link_object *object = arena_alloc(link->arena, 1, sizeof *object);
   object->link = link;
   object->planned = *planned;
   object->key = planned->key;
-  object->result.level = link->plan.runs || link->is_scan ? LEVEL_BACKEND : LEVEL_LINK;
-  object->estimate =
-      costs_estimate(link->services->costs,planned->name, planned->weight, planned->bytes);
+  object->result.level =
+      link->plan.runs || link->is_scan ? LEVEL_BACKEND : LEVEL_LINK;
+  object->estimate = costs_estimate(link->services->costs, planned->name,
+                                    planned->weight, planned->bytes);
   return object;
 }
 
@@ -157,7 +161,7 @@ void objects_get(struct link *link) {
   FOR_EACH (planned, link->plan.objects.objects) {
     struct link_object *object = g_hash_table_lookup(made, &planned->key);
     if (!object || object->planned.task != planned->task) {
-      object =new_object(link, planned);
+      object = new_object(link, planned);
       // A plan describes only the jobs that the store lacks, unless told to.
       if (planned->job.size && !link->plan.job.describe_all && !link->is_scan)
         list_push(link->arena, missing, object);
@@ -167,8 +171,8 @@ void objects_get(struct link *link) {
     list_push(link->arena, link->objects.all, object);
   }
   if (link->objects.all.count)
-    qsort((void *)link->objects.all.at, link->objects.all.count, sizeof(struct link_object *),
-          by_task);
+    qsort((void *)link->objects.all.at, link->objects.all.count,
+          sizeof(struct link_object *), by_task);
 
   link->objects.pending = unknown.count + missing.count + 1;
   // Pins outlive the link. Strewn among its jobs, they would keep the heap

@@ -1,5 +1,5 @@
-// The stage that gets each object of a link's plan from the store, or else from a
-// job. What a job has made is then read from the store like any hit.
+// The stage that gets each object of a link's plan from the store, or else from
+// a job. What a job has made is then read from the store like any hit.
 #pragma once
 
 #include "daemon/link/object_info.h"

@@ -6,8 +6,8 @@
 static struct progress count_jobs(const struct link *link) {
   const struct group *group = &link->group;
   return (struct progress){
-      .done =
-          (uint32_t)(link->objects.all.count - MIN(link->objects.pending, link->objects.all.count)),
+      .done = (uint32_t)(link->objects.all.count -
+                         MIN(link->objects.pending, link->objects.all.count)),
       .total = (uint32_t)link->objects.all.count,
       .running = group->running,
       .wanted =

@@ -15,10 +15,12 @@ static const char *path_of_module(uint64_t number, const char *name,
   const struct link *link = context;
   uint64_t input = *name ? NO_INPUT : number;
   FOR_EACH (planned, link->plan.objects.objects)
-    if (*name && !link->request.shards.count && g_str_equal(planned->name, name))
+    if (*name && !link->request.shards.count &&
+        g_str_equal(planned->name, name))
       input = planned->input;
-  return input < link->request.inputs.count ? link->request.inputs.at[input].name
-                                            : name;
+  return input < link->request.inputs.count
+             ? link->request.inputs.at[input].name
+             : name;
 }
 
 // LLVM knows modules, and the files of options, only by their ids.
@@ -87,11 +89,13 @@ static void add_path(struct reply *reply, const struct link_object *object) {
     reply->outputs.at[reply->outputs.count - 1].path = path;
   }
   list_push(reply->arena, reply->done.objects,
-            (struct object){object->planned.task, path, object->info.object_bytes,
+            (struct object){object->planned.task, path,
+                            object->info.object_bytes,
                             .source = object->planned.input + 1});
 }
 
-static bool add_contents(struct reply *reply, const struct link_object *object) {
+static bool add_contents(struct reply *reply,
+                         const struct link_object *object) {
   auto_entry entry = {0};
   struct product product;
   struct error ignored;

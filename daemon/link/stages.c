@@ -37,7 +37,7 @@ void stages_stop(struct link *link) {
   struct stages *stages = &link->stages;
   if (!stages->times.count)
     return;
-  struct stage_record *last = &stages->times.at[stages->times.count - 1];
+  struct step_record *last = &stages->times.at[stages->times.count - 1];
   last->wall_us = elapsed_us(link) - last->start_us;
 }
 
@@ -47,7 +47,7 @@ static void enter(struct link *link, const struct link_stage *stage) {
   stages_stop(link);
   link->stages.current = stage;
   list_push(link->arena, link->stages.times,
-            (struct stage_record){stage->name, elapsed_us(link)});
+            (struct step_record){stage->name, elapsed_us(link)});
   stage->start(link);
 }
 

@@ -6,8 +6,8 @@
 struct link;
 
 struct stages {
-const struct link_stage *current;
-  LIST(struct stage_record) times; // The last is of the current stage.
+  const struct link_stage *current;
+  LIST(struct step_record) times; // The last is of the current stage.
 };
 
 void stages_start(struct link *link);

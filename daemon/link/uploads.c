@@ -39,7 +39,8 @@ const struct file *uploads_file(const struct link *link, const char *name) {
 static void wake_waiters(struct link *link) {
   struct uploads *uploads = &link->uploads;
   while (!uploads->outstanding && uploads->waiters.length && !link->finished) {
-    const struct waiter *waiter = g_queue_pop_head_link(&uploads->waiters)->data;
+    const struct waiter *waiter =
+        g_queue_pop_head_link(&uploads->waiters)->data;
     waiter->then(waiter->context);
   }
 }
@@ -69,7 +70,7 @@ static void ask(struct link *link, const struct want *want) {
 }
 
 void uploads_fetch(struct link *link, const struct want *want,
-                  background_fn *then, void *context) {
+                   background_fn *then, void *context) {
   struct waiter *waiter = arena_alloc(link->arena, 1, sizeof *waiter);
   GList *node = arena_alloc(link->arena, 1, sizeof *node);
   *waiter = (struct waiter){then, context};
@@ -177,7 +178,7 @@ static int receive_files(struct link *link, struct span body,
 }
 
 int uploads_receive(struct link *link, const struct frame *frame,
-                   struct error *err) {
+                    struct error *err) {
   return frame->type == MESSAGE_BLOB ? receive_blob(link, frame->body, err)
                                      : receive_files(link, frame->body, err);
 }

@@ -14,7 +14,8 @@ bool verify_is_asked_for(const struct link *link) {
          !options_inspect(&link->request.options);
 }
 
-static void on_verified(void *context, const struct job_result *result G_GNUC_UNUSED,
+static void on_verified(void *context,
+                        const struct job_result *result G_GNUC_UNUSED,
                         const struct job_trace *trace G_GNUC_UNUSED) {
   struct verifying *verifying = context;
   if (--verifying->shares_left == 0)
@@ -24,7 +25,7 @@ static void on_verified(void *context, const struct job_result *result G_GNUC_UN
 void verify_objects(struct link *link) {
   const struct link_request *request = &link->request;
   struct job whole = {.kind = JOB_VERIFY,
-                      .options = request->options,
+                      .options = link->plan.job.options,
                       .shards = {request->shards.at, request->shards.count},
                       .has_paths = true};
   FOR_EACH (input, request->inputs)

@@ -78,8 +78,8 @@ static void on_change(struct offload *offload, bool core_freed) {
     race(offload);
 }
 
-// A hit of the module cache can be offered before the farm has shown any sign of
-// life. That is worth no more patience than a look-up.
+// A hit of the module cache can be offered before the farm has shown any sign
+// of life. That is worth no more patience than a look-up.
 static struct placement *
 find_stalled_publication(const struct offload *offload) {
   int64_t due_us = g_get_monotonic_time() - LOOKUP_SLACK_US;

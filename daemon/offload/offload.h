@@ -8,8 +8,8 @@
 // come home.
 #pragma once
 
-#include "daemon/farm/farm_client.h"
 #include "common/records/counters.h"
+#include "daemon/farm/farm_client.h"
 #include "daemon/sched/sched.h"
 
 struct offload;

@@ -2,8 +2,8 @@
 // farm, the scheduler or both. offload.c decides whose turn it is.
 #pragma once
 
-#include "daemon/farm/farm_client.h"
 #include "common/records/counters.h"
+#include "daemon/farm/farm_client.h"
 #include "daemon/offload/action_limit.h"
 #include "daemon/sched/sched.h"
 

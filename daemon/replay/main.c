@@ -48,12 +48,14 @@ static void print_success(struct arena *arena,
   FOR_EACH (sample, result->samples.all)
     if (!longest || sample->us > longest->us)
       longest = sample;
-  display_line(stdout, "The job succeeded, with %s of CPU time and %s of memory.",
-            display_time(result->cpu_us).text,
-            display_bytes(result->peak_bytes).text);
+  display_line(stdout,
+               "The job succeeded, with %s of CPU time and %s of memory.",
+               display_time(result->cpu_us).text,
+               display_bytes(result->peak_bytes).text);
   if (longest)
     display_line(stdout, "The costliest step took %s: %s",
-              display_time(longest->us).text, sample_describe(arena, longest));
+                 display_time(longest->us).text,
+                 sample_describe(arena, longest));
 }
 
 static void on_done(void *context, const struct job_result *result,
@@ -91,8 +93,8 @@ static void on_timer(uv_timer_t *timer) {
   } else if (elapsed_us >= replay->reported_us + REPORT_US) {
     replay->reported_us = elapsed_us;
     display_line(stderr, "After %s, process %d is in %s",
-              display_time(elapsed_us).text, task->worker->process.pid,
-              sample_describe(arena, &place));
+                 display_time(elapsed_us).text, task->worker->process.pid,
+                 sample_describe(arena, &place));
   }
 }
 
@@ -136,7 +138,7 @@ static int replay_in_store(struct replay *replay, struct error *err) {
   auto_fd program = replay->program.fd;
   if (!digest_equal(&replay->program.identity, &replay->bundle.worker))
     display_line(stdout, "The bundle is from another worker, of %s.",
-              replay->bundle.version);
+                 replay->bundle.version);
   fflush(stdout);
   return run_job(replay);
 }

@@ -4,7 +4,6 @@
 
 #include "common/base/error.h"
 
-
 // Fails, with the reason, if this kernel cannot confine a process.
 int confine_check(struct error *err);
 

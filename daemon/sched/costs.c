@@ -69,8 +69,9 @@ struct cost costs_estimate(const struct costs *costs, const char *module,
                            uint64_t weight, uint64_t bytes) {
   uint32_t tag = tag_of(module);
   const struct slot *slot = &costs->slots[tag % SLOTS];
-  struct cost cost = {BASE_US + (weight * US_PER_INSTRUCTION),
-                      BASE_BYTES + MAX(weight * BYTES_PER_INSTRUCTION, bytes * BYTES_PER_BYTE)};
+  struct cost cost = {
+      BASE_US + (weight * US_PER_INSTRUCTION),
+      BASE_BYTES + MAX(weight * BYTES_PER_INSTRUCTION, bytes * BYTES_PER_BYTE)};
   if (describes(slot, tag, weight))
     cost = (struct cost){slot->time_ms * 1000ULL, slot->memory_kib * 1024ULL,
                          true};

@@ -1,7 +1,7 @@
 #include "daemon/sched/process_limits.h"
 
-#include "daemon/sched/budget.h"
 #include "common/base/proc.h"
+#include "daemon/sched/budget.h"
 
 #include <linux/ioprio.h>
 #include <sched.h>

@@ -83,14 +83,16 @@ static void on_result(struct worker *worker, const struct job_result *result) {
   if (worker->task)
     finish(sched, worker->task, result, false);
   // An idle worker keeps much of its heap, for which the budget has no room.
-  if (result->worker_exits || result->peak_bytes > sched->budget.memory_bytes / sched->budget.cores)
+  if (result->worker_exits ||
+      result->peak_bytes > sched->budget.memory_bytes / sched->budget.cores)
     worker_dismiss(worker);
 }
 
 // Whether something outside ended the worker, such as the kernel when memory is
 // short. That says nothing against the job.
 static bool was_killed(const struct worker *worker) {
-  return !worker->over_limit && (worker->exit_signal == SIGKILL || worker->exit_signal == SIGTERM);
+  return !worker->over_limit &&
+         (worker->exit_signal == SIGKILL || worker->exit_signal == SIGTERM);
 }
 
 static void on_gone(struct worker *worker) {
@@ -212,7 +214,8 @@ static void start(struct sched *sched, const struct ticket *ticket) {
     dequeue(each->data);
   worker_send(worker, &ticket->job);
   if (!uv_is_active((uv_handle_t *)&sched->watch))
-    uv_timer_start(&sched->watch, on_watch, WATCHDOG_INTERVAL_MS, WATCHDOG_INTERVAL_MS);
+    uv_timer_start(&sched->watch, on_watch, WATCHDOG_INTERVAL_MS,
+                   WATCHDOG_INTERVAL_MS);
 }
 
 static uint32_t running_for_peer(const struct sched *sched, const char *peer) {
@@ -355,11 +358,13 @@ static void set_limits(struct sched *sched, const struct settings *settings) {
       (uint32_t)settings->of[SETTING_CORES].number ?: machine.cores,
       settings->of[SETTING_MEMORY].number ?: all - (all / 4)};
   sched->job_limit = (struct memory_limit){
-      job_bytes ?: MAX(all - (all / 16), sched->budget.memory_bytes), !job_bytes};
+      job_bytes ?: MAX(all - (all / 16), sched->budget.memory_bytes),
+      !job_bytes};
 }
 
 void sched_init(struct sched *sched, uv_loop_t *loop,
-                const struct worker_program *program, const struct settings *settings) {
+                const struct worker_program *program,
+                const struct settings *settings) {
   *sched = (struct sched){.loop = loop,
                           .program = program,
                           .tasks = g_hash_table_new(digest_hash, digest_equal)};

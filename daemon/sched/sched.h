@@ -2,10 +2,10 @@
 // longest job first, and one run for identical jobs.
 #pragma once
 
+#include "common/settings/settings.h"
 #include "daemon/sched/budget.h"
 #include "daemon/sched/costs.h"
 #include "daemon/sched/worker.h"
-#include "common/settings/settings.h"
 
 // How a job ran. Times are from g_get_monotonic_time.
 struct job_trace {
@@ -73,7 +73,8 @@ struct sched {
 
 // Takes the budget and the limit of a job from `settings`, or else the machine.
 void sched_init(struct sched *sched, uv_loop_t *loop,
-                const struct worker_program *program, const struct settings *settings);
+                const struct worker_program *program,
+                const struct settings *settings);
 // Starts a worker ahead of need.
 void sched_warm(struct sched *sched);
 // Dismisses the workers. No group may be open.

@@ -1,8 +1,8 @@
 #include "daemon/sched/watchdog.h"
 
 #include "common/base/display.h"
-#include "common/records/job.h"
 #include "common/base/proc.h"
+#include "common/records/job.h"
 
 #include <signal.h>
 #include <sys/wait.h>

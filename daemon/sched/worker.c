@@ -1,12 +1,12 @@
 #include "daemon/sched/worker.h"
 
 #include "common/base/display.h"
-#include "daemon/loop/child.h"
-#include "daemon/sched/process_limits.h"
 #include "common/base/io.h"
 #include "common/base/limits.h"
-#include "common/settings/install.h"
 #include "common/base/proc.h"
+#include "common/settings/install.h"
+#include "daemon/loop/child.h"
+#include "daemon/sched/process_limits.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -90,8 +90,11 @@ static int spawn(uv_loop_t *loop, struct worker *worker,
                [WORKER_ACTIVITY_FD] = activity_fd,
                [WORKER_STORE_FD] = program->store_fd,
                [PROGRAM_FD] = program->fd};
-  g_autofree char *file = proc_has_self() ? g_strdup_printf("/proc/self/fd/%d", PROGRAM_FD) : install_path(INSTALL_WORKER);
-  char *args[] = {"ltod-worker",program->confined ? WORKER_CONFINE_FLAG : NULL, NULL};
+  g_autofree char *file = proc_has_self()
+                              ? g_strdup_printf("/proc/self/fd/%d", PROGRAM_FD)
+                              : install_path(INSTALL_WORKER);
+  char *args[] = {"ltod-worker", program->confined ? WORKER_CONFINE_FLAG : NULL,
+                  NULL};
   worker->process.data = worker;
   return child_spawn(loop, &worker->process, file, args, fds, G_N_ELEMENTS(fds),
                      on_process_exit);
@@ -193,6 +196,7 @@ char *worker_describe_end(const struct worker *worker) {
           : arena_printf(arena, "exit status %d", worker->exit_status);
   return g_strdup_printf(
       "%s in %s%s",
-      worker->over_limit ?: arena_printf(arena, "the worker crashed (%s)", cause),
+      worker->over_limit
+          ?: arena_printf(arena, "the worker crashed (%s)", cause),
       sample_describe(arena, &place), last_output(worker, arena));
 }

@@ -38,7 +38,7 @@ struct worker {
   // For the scheduler.
   struct task *task;
   struct digest llvm_state; // Unset until its first job.
-  bool has_planned;     // It still holds the files of a plan.
+  bool has_planned;         // It still holds the files of a plan.
   bool leaving;
 };
 

@@ -1,8 +1,8 @@
 #include "daemon/server/listener.h"
 
+#include "common/settings/install.h"
 #include "daemon/loop/child.h"
 #include "daemon/sandbox/confine.h"
-#include "common/settings/install.h"
 
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ int listener_check(const struct settings *settings, struct error *err) {
 }
 
 static void on_gateway_exit(uv_process_t *process, int64_t status G_GNUC_UNUSED,
-                          int signal) {
+                            int signal) {
   struct listener *listener = process->data;
   uv_close((uv_handle_t *)process, NULL);
   // An interrupt from a terminal reaches it and the daemon together.

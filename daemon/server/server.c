@@ -2,9 +2,9 @@
 
 #include "daemon/link/progress.h"
 
-#include "daemon/server/metrics.h"
 #include "common/base/io.h"
 #include "common/settings/install.h"
+#include "daemon/server/metrics.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,7 +68,7 @@ void server_retire(struct server *server) {
 void server_stop(struct server *server, const char *reason) {
   server_retire(server);
   for (GList *each = server->conns.head; each; each = each->next)
-conn_stop(each->data, reason);
+    conn_stop(each->data, reason);
 }
 
 static void settle_store(void *manager) {
@@ -124,18 +124,17 @@ int server_init(struct server *server, uv_loop_t *loop,
                 const struct settings *settings, const char *dir,
                 struct error *err) {
   static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
-  *server = (struct server){
-      .services = {.loop = loop, .link_defaults = *settings},
-      .settings = settings,
-      .installation = install_identity(),
-      .started_us = g_get_monotonic_time(),
-      .last_busy_us = g_get_monotonic_time(),
-      .lock_fd = -1,
-      .listen_fd = -1};
+  *server =
+      (struct server){.services = {.loop = loop, .link_defaults = *settings},
+                      .settings = settings,
+                      .installation = install_identity(),
+                      .started_us = g_get_monotonic_time(),
+                      .last_busy_us = g_get_monotonic_time(),
+                      .lock_fd = -1,
+                      .listen_fd = -1};
   struct services *services = &server->services;
   if (store_open(&services->store, dir, err) < 0 ||
-      worker_program_open(&services->program, services->store.dir.fd, err) <
-          0)
+      worker_program_open(&services->program, services->store.dir.fd, err) < 0)
     return -1;
   services->store_manager = store_manager_new(
       &services->store, settings->of[SETTING_CACHE_SIZE].number);

@@ -45,8 +45,8 @@ int server_share(struct server *server, struct error *err);
 // Gives up the socket and the lock. The loop ends with the last connection.
 void server_retire(struct server *server);
 
-// Retires, and fails the links that still run with `reason`. With NULL it hangs up
-// on them, and their clients start the next daemon.
+// Retires, and fails the links that still run with `reason`. With NULL it hangs
+// up on them, and their clients start the next daemon.
 void server_stop(struct server *server, const char *reason);
 
 // After the loop has ended.

@@ -1,12 +1,12 @@
 // ltod-worker: runs the jobs that its daemon sends, one at a time.
+#include "common/base/io.h"
+#include "common/base/proc.h"
 #include "daemon/action/action_output.h"
 #include "daemon/sandbox/confine.h"
 #include "daemon/worker/jobs/farm_action.h"
-#include "daemon/worker/runtime/files.h"
 #include "daemon/worker/jobs/jobs.h"
+#include "daemon/worker/runtime/files.h"
 #include "daemon/worker/runtime/llvm_options.h"
-#include "common/base/io.h"
-#include "common/base/proc.h"
 
 #include <fcntl.h>
 #include <llvm-c/ErrorHandling.h>
@@ -113,7 +113,7 @@ static bool serve_one(struct store *store, const struct digest *worker) {
   if (frame_receive(WORKER_SOCKET_FD, arena, &frame, &err) < 0 ||
       record_decode(&job_schema, frame.body, arena, &job, &err) < 0)
     return false;
-  struct run run = {&job, arena,store, *worker, on_farm};
+  struct run run = {&job, arena, store, *worker, on_farm};
   running = &run;
   started_cpu_us = cpu_us();
   activity_set_module(NO_INPUT);
@@ -149,7 +149,7 @@ static int set_up(char **argv, struct digest *worker, struct error *err) {
   status_fd = open("/proc/self/status", O_RDONLY);
   clear_refs_fd = open("/proc/self/clear_refs", O_WRONLY);
   (void)signal(SIGXFSZ, SIG_IGN); // The write fails instead.
-  return g_strcmp0(argv[1],WORKER_CONFINE_FLAG) == 0
+  return g_strcmp0(argv[1], WORKER_CONFINE_FLAG) == 0
              ? confine_process(WORKER_STORE_FD, err)
              : 0;
 }

@@ -13,7 +13,9 @@ class Mix:
 
 
 SAMPLES = "samples.prof"
-USE_SAMPLES = (f"-fprofile-sample-use={SAMPLES}",), (f"--lto-sample-profile={SAMPLES}",)
+# Modules that were compiled with different profiles cannot import from each other.
+LINK_SAMPLES = "link.prof"
+USE_SAMPLES = (f"-fprofile-sample-use={SAMPLES}",), (f"--lto-sample-profile={LINK_SAMPLES}",)
 CROSS = ("i386", "aarch64")
 
 MIXES = (

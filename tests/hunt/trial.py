@@ -16,8 +16,9 @@ from edits import EDITS
 
 LLVM = Path("/usr/lib/llvm-22/bin")
 SUFFIXES = (".c", ".cc", ".cpp")
-# Whatever compiles can then be linked.
-LINK = ("-o", "out/program", "-e", "main", "--build-id", "--eh-frame-hdr", "--threads=1",
+# Whatever compiles can then be linked. There is no --eh-frame-hdr, as lld gets that
+# wrong after an empty function.
+LINK = ("-o", "out/program", "-e", "main", "--build-id", "--threads=1",
         "--unresolved-symbols=ignore-all", "--allow-multiple-definition")
 
 
@@ -86,10 +87,10 @@ class Trial:
         self.versions.setdefault(target, []).append((self.texts[source], made.read_bytes()))
         return True
 
-    def write_profile(self) -> None:
+    def write_profile(self, name: str) -> None:
         names = re.findall(r"(?m)^\w[^\n;=]*?(\w+) ?\([^()]*\)\s*\{$", "".join(self.texts.values()))
         profile = generate.sample_profile(self.rng, sorted(set(names)))
-        (self.folder / mixes.SAMPLES).write_text(profile)
+        (self.folder / name).write_text(profile)
 
     def edit_text(self, target: str) -> str | None:
         """An edit of a header reaches only this object, as in a build that is under way."""
@@ -121,7 +122,7 @@ class Trial:
     def edit_files(self, target: str) -> str | None:
         action = self.rng.choice(("move", "rename", "copy", "drop", "profile"))
         if action == "profile" and self.mix.name.startswith("samples"):
-            self.write_profile()
+            self.write_profile(mixes.LINK_SAMPLES)
             return "a new profile"
         if action == "drop" and (len(self.objects) < 4 or target == "main.c.o"):
             return None
@@ -169,7 +170,8 @@ class Trial:
         """Returns what has gone wrong, and then leaves the program's folder."""
         for name, text in self.texts.items():
             self.write(name, text)
-        self.write_profile()
+        self.write_profile(mixes.SAMPLES)
+        shutil.copy(self.folder / mixes.SAMPLES, self.folder / mixes.LINK_SAMPLES)
         for name in self.texts:
             if name.endswith(SUFFIXES):
                 self.compile(f"{name}.o", name)

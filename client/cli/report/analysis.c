@@ -117,6 +117,21 @@ static void find_critical_path(struct shares *path,
                              link->wall_us - MIN(link->wall_us, last_us)});
 }
 
+static void list_steps(struct shares *steps, const struct link_record *link,
+                       struct arena *arena) {
+  if (link->linker_before_us)
+    list_push(
+        arena, steps->all,
+        (struct share){"the linker, before LTO", NULL, link->linker_before_us});
+  FOR_EACH (step, link->steps)
+    list_push(arena, steps->all,
+              (struct share){step->name, NULL, step->wall_us});
+  if (link->linker_after_us)
+    list_push(
+        arena, steps->all,
+        (struct share){"the linker, after LTO", NULL, link->linker_after_us});
+}
+
 struct analysis analysis_of(struct link_record *link, struct arena *arena) {
   struct analysis analysis = {0};
   link->plan.module = "(whole program)";
@@ -131,6 +146,7 @@ struct analysis analysis_of(struct link_record *link, struct arena *arena) {
   rank(&analysis.passes);
   rank(&analysis.stages);
   lay_out(&analysis, arena);
+  list_steps(&analysis.steps, link, arena);
   find_critical_path(&analysis.critical_path, link, arena);
   analysis.core_use_percent =
       (uint32_t)(100 * analysis.busy_us / MAX(link->wall_us * link->cores, 1));

@@ -26,6 +26,7 @@ struct analysis {
   struct shares functions;
   struct shares passes;
   struct shares stages;
+  struct shares steps; // The linker's and the daemon's, in order.
   // The steps that would remain with any number of cores, in order.
   struct shares critical_path;
   uint64_t busy_us; // The times of the jobs on this machine, added up.

@@ -119,9 +119,9 @@ static void print_change(const struct change *change, bool fails) {
       change->us[BEFORE] ? g_strdup_printf("%+.0f%%", loss_percent(change))
                          : g_strdup("new");
   display_line(stdout, "  %11s -> %11s %7s  %s%s",
-            display_time(change->us[BEFORE]).text,
-            display_time(change->us[AFTER]).text, percent, change->name,
-            fails ? "  (over the threshold)" : "");
+               display_time(change->us[BEFORE]).text,
+               display_time(change->us[AFTER]).text, percent, change->name,
+               fails ? "  (over the threshold)" : "");
 }
 
 // Shows the total, and what is slower of the rest. Returns whether any of it is

@@ -61,6 +61,9 @@ void report_print_trace(const struct report *report) {
   add_name(events, "thread_name", 0, "link");
   add_span(events, "link", link->output, 0, 0, link->wall_us,
            json_of_record(&counters_schema, &link->counters));
+  FOR_EACH (step, link->steps)
+    add_span(events, "step", step->name, 0, step->start_us, step->wall_us,
+             json_object());
   uint32_t rows = 0;
   FOR_EACH (bar, report->analysis.bars) {
     const struct job_record *job = bar->job;

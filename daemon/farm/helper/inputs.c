@@ -1,7 +1,7 @@
 #include "daemon/farm/helper/inputs.h"
 
-#include "daemon/action/action_output.h"
 #include "common/base/io.h"
+#include "daemon/action/action_output.h"
 
 #include <link.h>
 
@@ -112,8 +112,7 @@ static struct indexed *index_file(struct blob_index *index,
 bool blob_index_find(struct blob_index *index, const struct digest *id,
                      struct arena *arena, struct content *out) {
   struct entry_name name = store_name(ENTRY_BLOB, id);
-  char *path =
-      arena_printf(arena, "%s/%s", index->store->dir.path, name.text);
+  char *path = arena_printf(arena, "%s/%s", index->store->dir.path, name.text);
   // Holding the lock while hashing keeps a module's importers from repeating
   // it.
   g_mutex_lock(&index->lock);

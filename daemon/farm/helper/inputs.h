@@ -1,8 +1,8 @@
 // The files that actions take from this machine: the worker and blobs.
 #pragma once
 
-#include "daemon/farm/reapi/action.h"
 #include "common/store/store.h"
+#include "daemon/farm/reapi/action.h"
 
 // The worker with its dynamic loader and its libraries, so that it runs on a
 // machine that has nothing but a kernel.

@@ -17,7 +17,7 @@ static bool is_stored(const struct farm *farm, const struct job *job) {
 }
 
 bool manifest_fetch(struct farm *farm, struct rpc_context *rpc,
-                 const struct job *job) {
+                    const struct job *job) {
   if (is_stored(farm, job))
     return true;
   struct action action = action_of(farm, rpc->arena, job);
@@ -33,7 +33,7 @@ bool manifest_fetch(struct farm *farm, struct rpc_context *rpc,
 }
 
 void manifest_publish(struct farm *farm, struct rpc_context *rpc,
-                   const struct job *job, const struct content *output) {
+                      const struct job *job, const struct content *output) {
   if (!farm->endpoint.takes_results || !is_stored(farm, job))
     return;
   struct action action = action_of(farm, rpc->arena, job);

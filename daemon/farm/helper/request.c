@@ -1,10 +1,10 @@
 #include "daemon/farm/helper/request.h"
 
+#include "common/records/file_table.h"
 #include "daemon/action/action_output.h"
 #include "daemon/farm/helper/manifests.h"
 #include "daemon/farm/reapi/action_cache.h"
 #include "daemon/farm/reapi/execution.h"
-#include "common/records/file_table.h"
 
 struct request {
   struct farm *farm;

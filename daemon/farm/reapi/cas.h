@@ -1,8 +1,8 @@
 // The farm's content-addressed storage. Any thread may use it.
 #pragma once
 
-#include "daemon/farm/reapi/rpc.h"
 #include "common/base/digest.h"
+#include "daemon/farm/reapi/rpc.h"
 
 #define REAPI_SERVICE "/build.bazel.remote.execution.v2."
 

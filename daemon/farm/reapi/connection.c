@@ -1,7 +1,7 @@
 #include "daemon/farm/reapi/connection.h"
 
-#include "daemon/farm/reapi/key_values.h"
 #include "common/base/io.h"
+#include "daemon/farm/reapi/key_values.h"
 
 #include <grpc/grpc_security.h>
 

@@ -19,7 +19,7 @@ struct forks *forks_new(struct run *run) {
   if (!run_fragments(run))
     return NULL;
   struct forks *forks = mmap(NULL, sizeof *forks, PROT_READ | PROT_WRITE,
-                               MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (forks == MAP_FAILED)
     return NULL;
   forks->run = run;

@@ -1,8 +1,8 @@
 // The options under which functions are reused.
 #include "daemon/worker/function_cache/scope.h"
 
-#include "daemon/worker/runtime/llvm_options.h"
 #include "daemon/worker/profile/samples.h"
+#include "daemon/worker/runtime/llvm_options.h"
 
 static bool is_given(const char *text) {
   return text && *text;
@@ -20,7 +20,7 @@ static void keep_presence(struct digest *file) {
 }
 
 struct digest function_scope_digest(const struct digest *worker,
-                                const struct options *options) {
+                                    const struct options *options) {
   struct options seen = *options;
   keep_presence(&seen.sample_profile);
   keep_presence(&seen.profile_remapping);

@@ -12,6 +12,6 @@ bool function_scope_allows(const struct options *options);
 
 // Results are shared by all links whose options have the same digest here.
 struct digest function_scope_digest(const struct digest *worker,
-                                const struct options *options);
+                                    const struct options *options);
 
 G_END_DECLS

@@ -1,12 +1,12 @@
 // A thin backend: import, then find or compile the module that the import made.
 #include "daemon/worker/jobs/jobs.h"
-#include "daemon/worker/profile/samples.h"
 #include "daemon/worker/module_cache/skip_import.h"
+#include "daemon/worker/profile/samples.h"
 
 static enum module_cache_status build(struct run *run,
-                              const struct bridge_inputs *inputs,
-                              unsigned hiding, GBytes **object,
-                              struct error *err) {
+                                      const struct bridge_inputs *inputs,
+                                      unsigned hiding, GBytes **object,
+                                      struct error *err) {
   g_autoptr(bridge_t) importer = NULL;
   g_autoptr(bridge_module_t) module = NULL;
   struct span slice;

@@ -1,7 +1,7 @@
 #include "daemon/worker/jobs/farm_action.h"
 
-#include "daemon/action/action_output.h"
 #include "common/base/io.h"
+#include "daemon/action/action_output.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -67,7 +67,7 @@ static int make(struct run *run, GBytes **payload, struct error *err) {
     rc = error_set(err, "malformed job");
   run_collect(run);
   if (rc == 0 && (run->failed || wants_more(run)))
-    return error_set(err,JOB_REPORTED_ERRORS);
+    return error_set(err, JOB_REPORTED_ERRORS);
   return rc;
 }
 

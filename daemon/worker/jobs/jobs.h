@@ -11,8 +11,8 @@ job_fn scan_run, backend_run, codegen_run;
 // Leaves the jobs of a link in the result, and stores nothing under its key.
 int plan_run(struct run *run, struct error *err);
 
-// These two have LLVM alone do a whole link. The first leaves its objects in the
-// result's plan, and the second fails unless they are the job's.
+// These two have LLVM alone do a whole link. The first leaves its objects in
+// the result's plan, and the second fails unless they are the job's.
 int stock_link_run(struct run *run, struct error *err);
 int verify_run(struct run *run, struct error *err);
 

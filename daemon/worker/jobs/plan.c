@@ -27,7 +27,8 @@ static bool add_job(struct run *run, struct job *job, struct planned planned) {
   job->options.always_emit_full_object = false;
   planned.key = job->key = job_key(job, &run->worker);
   planned.name = job->modules.at[0].name;
-  if (run->job->describe_all || !store_has(run->store, ENTRY_OBJECT, &job->key)) {
+  if (run->job->describe_all ||
+      !store_has(run->store, ENTRY_OBJECT, &job->key)) {
     job->shape = job_shape(job, &run->worker);
     planned.job = arena_take(run->arena, record_encode(&job_schema, job));
   }
@@ -38,8 +39,9 @@ static bool add_job(struct run *run, struct job *job, struct planned planned) {
 static void on_backend(void *context, const struct bridge_backend *backend) {
   struct planner *planner = context;
   const struct job *link = planner->run->job;
-  struct job job = {
-      .kind = JOB_BACKEND, .index = backend->index, .has_paths = link->has_paths};
+  struct job job = {.kind = JOB_BACKEND,
+                    .index = backend->index,
+                    .has_paths = link->has_paths};
   // With code generation data, LLVM asks the index about the module.
   job.index.needs_index |=
       llvm_option_like(&link->options, "codegen-data*") ||
@@ -52,11 +54,13 @@ static void on_backend(void *context, const struct bridge_backend *backend) {
         (struct job_module){planner->names[source->input],
                             link->modules.at[source->input].id, source->hash};
   uint32_t input = backend->sources.at[0].input;
-  add_job(planner->run, &job,
-          (struct planned){.task = backend->task,
-                           .input = input,
-                           .weight = backend->instructions,
-                           .bytes = planner->summaries.modules[input]->summary.bitcode_bytes});
+  add_job(
+      planner->run, &job,
+      (struct planned){
+          .task = backend->task,
+          .input = input,
+          .weight = backend->instructions,
+          .bytes = planner->summaries.modules[input]->summary.bitcode_bytes});
 }
 
 static void on_partition(void *context, uint32_t task, struct span bitcode) {
@@ -86,12 +90,13 @@ static const char *name_of(const struct planner *planner, uint32_t input) {
                         : planner->summaries.modules[input]->summary.source;
 }
 
-static const char *id_by_position(uint64_t number G_GNUC_UNUSED, const char *name,
-                                  void *context) {
+static const char *id_by_position(uint64_t number G_GNUC_UNUSED,
+                                  const char *name, void *context) {
   const struct planner *planner = context;
   for (size_t i = 0; i < planner->run->job->modules.count; i++)
     if (g_str_equal(planner->names[i], name))
-      return arena_printf(planner->run->arena, JOB_ID_MARK "%zu:" JOB_ID_MARK, i);
+      return arena_printf(planner->run->arena, JOB_ID_MARK "%zu:" JOB_ID_MARK,
+                          i);
   return name;
 }
 
@@ -102,10 +107,11 @@ static void put_positions_in_messages(struct planner *planner, int rc) {
     diagnostic->text =
         job_replace_ids(diagnostic->text, id_by_position, planner, run->arena);
   if (rc < 0)
-    error_format(planner->err, false, "%s",
-                 arena_printf(run->arena, "%s",
-                              job_replace_ids(planner->err->text, id_by_position,
-                                              planner, run->arena)));
+    error_format(
+        planner->err, false, "%s",
+        arena_printf(run->arena, "%s",
+                     job_replace_ids(planner->err->text, id_by_position,
+                                     planner, run->arena)));
 }
 
 static int plan_with_llvm(struct planner *planner, struct error *err) {
@@ -139,8 +145,9 @@ static int verify_plan(struct planner *planner, struct error *err) {
   if (!differing)
     return 0;
   activity_set_module(differing->input);
-  return error_set(err, "verification failed: the thin link differs from LLVM's; "
-                        "LTOD_REUSE=backend uses that");
+  return error_set(err,
+                   "verification failed: the thin link differs from LLVM's; "
+                   "LTOD_REUSE=backend uses that");
 }
 
 static int plan_link(struct planner *planner, struct error *err) {
@@ -174,19 +181,32 @@ static int plan_shard(struct planner *planner, uint32_t task,
   return bridge_read_shard(&planner->link, task, span_of_bytes(index), err);
 }
 
-static int check_targets(struct run *run, const struct module_summary *const *summaries,
+static int check_targets(struct run *run,
+                         const struct module_summary *const *summaries,
                          struct error *err) {
   const char *forced = run->job->options.triple;
   const char *checked = "";
+  unsigned pointer_bytes = sizeof(uint64_t);
   for (uint32_t i = 0; i < run->job->modules.count; i++) {
     const char *triple = *forced ? forced : summaries[i]->triple;
-    if (*triple && strcmp(triple, checked) != 0 && !bridge_has_target(triple)) {
+    if (!*triple || g_str_equal(triple, checked))
+      continue;
+    unsigned bytes = bridge_pointer_bytes(triple);
+    if (!bytes || (*checked && bytes != pointer_bytes)) {
       activity_set_module(i);
       run->result.outcome = OUTCOME_UNSUPPORTED;
-      return error_set(err, "ltod has no code generator for %s", triple);
+      return bytes
+                 ? error_set(err, "its target, %s, does not go with %s", triple,
+                             checked)
+                 : error_set(err, "ltod has no code generator for %s", triple);
     }
     checked = triple;
+    pointer_bytes = bytes;
   }
+  run->result.has_other_pointers = (pointer_bytes < sizeof(uint64_t)) !=
+                                   run->job->options.has_short_pointers;
+  if (run->result.has_other_pointers)
+    return error_set(err, "the worker is for another target");
   return 0;
 }
 
@@ -198,24 +218,24 @@ int plan_run(struct run *run, struct error *err) {
   LIST(const struct module_summary *) plain = {0};
   for (size_t i = 0; i < job->modules.count; i++)
     list_push(run->arena, plain, &summaries.modules[i]->summary);
-  if (check_targets(run, plain.at, err) < 0 || match_profile(run, plain.at, err) < 0)
+  if (check_targets(run, plain.at, err) < 0 ||
+      match_profile(run, plain.at, err) < 0)
     return -1;
   profiler_stage(STAGE_THIN_LINK);
   if (!job->shards.count &&
       (options_inspect(&job->options) ||
        llvm_option_like(&job->options, "codegen-data-thinlto-two*")))
     return stock_link_run(run, err);
-  struct planner planner = {
-      .run = run,
-      .summaries = summaries,
-      .link = {.job = job,
-               .context = &planner,
-               .on_read = activity_set_module,
-               .on_backend = on_backend,
-               .on_object = on_object},
-      .names = (const char **)arena_alloc(run->arena, job->modules.count,
-                                          sizeof(char *)),
-      .err = err};
+  struct planner planner = {.run = run,
+                            .summaries = summaries,
+                            .link = {.job = job,
+                                     .context = &planner,
+                                     .on_read = activity_set_module,
+                                     .on_backend = on_backend,
+                                     .on_object = on_object},
+                            .names = (const char **)arena_alloc(
+                                run->arena, job->modules.count, sizeof(char *)),
+                            .err = err};
   if (!job->shards.count && plan_link(&planner, err) < 0)
     return -1;
   for (uint32_t task = 0; task < job->shards.count; task++)

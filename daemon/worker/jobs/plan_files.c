@@ -40,8 +40,7 @@ static GBytes *read_summary(struct run *run, const struct digest *id,
 static int load(struct run *run, const struct digest *id,
                 const struct digest *key, struct loaded **out,
                 struct error *err) {
-  g_autoptr(GBytes) bitcode =
-      read_summary(run, id, key);
+  g_autoptr(GBytes) bitcode = read_summary(run, id, key);
   struct bridge_file *file = NULL;
   if (!bitcode)
     return 0;
@@ -52,7 +51,7 @@ static int load(struct run *run, const struct digest *id,
   return 0;
 }
 
-int plan_files_load(struct run *run,struct bridge_file ***out,
+int plan_files_load(struct run *run, struct bridge_file ***out,
                     struct error *err) {
   static GHashTable *kept;
   g_autoptr(GHashTable) previous = kept ? kept : new_table();
@@ -62,7 +61,7 @@ int plan_files_load(struct run *run,struct bridge_file ***out,
                                             sizeof(struct bridge_file *));
   for (uint32_t i = 0; i < job->modules.count; i++) {
     const struct digest *id = &job->modules.at[i].id;
-    struct digest key =run_key_for(run, "summary", id);
+    struct digest key = run_key_for(run, "summary", id);
     struct loaded *loaded = g_hash_table_lookup(kept, &key);
     activity_set_module(i);
     if (!loaded) {

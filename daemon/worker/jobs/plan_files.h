@@ -1,5 +1,5 @@
-// The bitcode files of a plan that LLVM's own thin link makes. Those of the last plan stay in memory, since the
-// next one usually has nearly the same.
+// The bitcode files of a plan that LLVM's own thin link makes. Those of the
+// last plan stay in memory, since the next one usually has nearly the same.
 #pragma once
 
 #include "daemon/worker/bridge/api/input_file.h"

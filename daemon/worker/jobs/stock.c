@@ -1,7 +1,7 @@
 // Jobs in which LLVM does a whole link by itself, as it does in a linker: with
 // the inputs' own paths, and with no cache, placeholder or hook.
-#include "daemon/worker/jobs/jobs.h"
 #include "daemon/worker/bridge/api/stock_link.h"
+#include "daemon/worker/jobs/jobs.h"
 #include "daemon/worker/jobs/tasks.h"
 
 struct stock {
@@ -85,8 +85,8 @@ int stock_link_run(struct run *run, struct error *err) {
   while (g_hash_table_iter_next(&each, &task, (void **)&object))
     if (run->job->options.inspect.emit == EMIT_ASSEMBLY)
       add_assembly(run, GPOINTER_TO_UINT(task), object);
-    else if (tasks_add_object(run, GPOINTER_TO_UINT(task), span_of_bytes(object),
-                              err) < 0)
+    else if (tasks_add_object(run, GPOINTER_TO_UINT(task),
+                              span_of_bytes(object), err) < 0)
       return -1;
   return 0;
 }
@@ -116,10 +116,11 @@ static int compare(struct run *run, const struct expected_object *expected,
       differing = output->name;
   if (!differing)
     return 0;
-  return error_set(err,
-                   "verification failed: %s differs from what LLVM alone makes; "
-                   "LTOD_REUSE=module or LTOD_REUSE=backend reuses less",
-                   differing);
+  return error_set(
+      err,
+      "verification failed: %s differs from what LLVM alone makes; "
+      "LTOD_REUSE=module or LTOD_REUSE=backend reuses less",
+      differing);
 }
 
 int verify_run(struct run *run, struct error *err) {
@@ -129,7 +130,7 @@ int verify_run(struct run *run, struct error *err) {
     return -1;
   run_collect(run);
   if (run->failed || run->result.want.names.count)
-    return 0; // What it has made is not the whole.
+    return 0;                         // What it has made is not the whole.
   run->product.diagnostics.count = 0; // The link has its own.
   FOR_EACH (expected, run->job->verification.objects) {
     void *task = GUINT_TO_POINTER(expected->task);
@@ -140,6 +141,7 @@ int verify_run(struct run *run, struct error *err) {
   }
   activity_set_module(NO_INPUT);
   return g_hash_table_size(objects)
-             ? error_set(err, "verification failed: LLVM alone makes more objects")
+             ? error_set(err,
+                         "verification failed: LLVM alone makes more objects")
              : 0;
 }

@@ -38,7 +38,8 @@ struct side_files tasks_side_files(struct run *run, uint32_t task) {
 
 int tasks_add_object(struct run *run, uint32_t task, struct span object,
                      struct error *err) {
-  struct planned planned = {task, NO_INPUT, FULL_MODULE_NAME, digest_of(object)};
+  struct planned planned = {task, NO_INPUT, FULL_MODULE_NAME,
+                            digest_of(object)};
   g_autoptr(GBytes) meta = record_encode(
       &product_schema, &(struct product){.text = text_sizes_of(object)});
   list_push(run->arena, run->result.plan.objects, planned);

@@ -1,6 +1,7 @@
 #include "daemon/worker/module_cache/canonical.h"
 
-#define EVERYTHING (HIDE_NAMES | HIDE_LINES | HIDE_TYPE_NAMES | HIDE_SOURCE_COOKIES)
+#define EVERYTHING                                                             \
+  (HIDE_NAMES | HIDE_LINES | HIDE_TYPE_NAMES | HIDE_SOURCE_COOKIES)
 
 // LLVM's options that make a pass read, print or hash what would be hidden.
 static const struct {
@@ -30,8 +31,8 @@ static const struct {
 };
 
 unsigned hiding_for(const struct options *options) {
-  // A pipeline of the user's own may hold any pass, such as gcov's. Functions are
-  // merged by their metadata, and in the order of their names.
+  // A pipeline of the user's own may hold any pass, such as gcov's. Functions
+  // are merged by their metadata, and in the order of their names.
   if (*options->pass_pipeline || options->debug_pass_manager ||
       options->merge_functions)
     return HIDE_NOTHING;

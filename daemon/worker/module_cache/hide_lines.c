@@ -82,7 +82,8 @@ static uint32_t choose(struct liner *liner, const struct bridge_line *line) {
 }
 
 // Lines that need a remainder go first.
-static bool choose_all(struct liner *liner, const struct bridge_contents *contents,
+static bool choose_all(struct liner *liner,
+                       const struct bridge_contents *contents,
                        uint32_t *chosen) {
   for (size_t i = 0; liner->uses && i < contents->lines.count; i++)
     if (contents->lines.at[i].function &&

@@ -105,9 +105,10 @@ static void find_name(void *context, LLVMValueRef global) {
       .is_ordered = !is_literal(global)};
   struct hidden_names *names =
       real.is_ordered ? &finder->ordered : &finder->literals;
-  list_push(arena, names->list,
-            (struct hidden_name){
-                global, real, arena_text(arena, span_of_text(name + noise.end))});
+  list_push(
+      arena, names->list,
+      (struct hidden_name){global, real,
+                           arena_text(arena, span_of_text(name + noise.end))});
 }
 
 static int compare_real_names(const void *a, const void *b) {

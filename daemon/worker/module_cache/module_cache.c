@@ -5,7 +5,8 @@
 #include "daemon/worker/restore/restore.h"
 #include "daemon/worker/restore/statements.h"
 
-SCHEMA(module_entry, FIELD(module_entry, key), FIELD(module_entry, hiding), CHILD(module_entry, values, real_values));
+SCHEMA(module_entry, FIELD(module_entry, key), FIELD(module_entry, hiding),
+       CHILD(module_entry, values, real_values));
 
 // What a module compiles to, with the placeholders still in it.
 struct compiled_module {
@@ -31,7 +32,7 @@ static struct digest key_of(const struct run *run,
                             const struct canonical *canonical) {
   g_autoptr(GBytes) machine = bridge_describe_machine(importer);
   struct hasher hasher;
-  hasher_init(&hasher,"module");
+  hasher_init(&hasher, "module");
   hasher_add_digest(&hasher, &run->worker);
   record_hash(&options_schema, &run->job->options, &hasher);
   record_hash(&side_files_schema, &run->job->side_files, &hasher);
@@ -44,8 +45,8 @@ static struct digest key_of(const struct run *run,
 }
 
 bool module_cache_may_store(const struct run *run) {
-  return !run->failed && !run->reads.count &&
-         !run->result.want.blobs.count && !run->result.want.names.count;
+  return !run->failed && !run->reads.count && !run->result.want.blobs.count &&
+         !run->result.want.names.count;
 }
 
 static bool load(struct run *run, const struct digest *key,
@@ -90,7 +91,7 @@ static int compile(struct run *run, struct bridge *importer,
   compiled->object = arena_take(run->arena, object);
   compiled->line_steps = arena_copy(
       run->arena, span_of(steps->data, steps->len * sizeof(struct line_step)));
-  return run->failed ? error_set(err,JOB_REPORTED_ERRORS) : 0;
+  return run->failed ? error_set(err, JOB_REPORTED_ERRORS) : 0;
 }
 
 // Keeps what the compilation says and writes apart from what the import did.
@@ -128,7 +129,7 @@ static GBytes *finish(struct run *run, const struct module_entry *entry,
   struct compiled files = {compiled->object, dwo ? dwo->data : (struct span){0},
                            compiled->line_steps};
   struct error ignored;
-  if (restore_files(&entry->values, &files, run->arena,&ignored) < 0)
+  if (restore_files(&entry->values, &files, run->arena, &ignored) < 0)
     return NULL;
   pass_on_diagnostics(run, &compiled->product, &entry->values);
   FOR_EACH (output, compiled->product.outputs)
@@ -147,16 +148,15 @@ GBytes *module_cache_find(struct run *run, const struct module_entry *entry) {
   return object;
 }
 
-enum module_cache_status module_cache_build(struct run *run, struct bridge *importer,
-                            const struct canonical *canonical,
-                            struct module_entry *entry, GBytes **object,
-                            struct error *err) {
-  *entry = (struct module_entry){key_of(run, importer, canonical), canonical->hiding,
-                        canonical->values};
+enum module_cache_status module_cache_build(
+    struct run *run, struct bridge *importer, const struct canonical *canonical,
+    struct module_entry *entry, GBytes **object, struct error *err) {
+  *entry = (struct module_entry){key_of(run, importer, canonical),
+                                 canonical->hiding, canonical->values};
   struct compiled_module compiled = {0};
   bool is_hit = load(run, &entry->key, &compiled);
   if (!is_hit && run->job->reuse_only) {
-    error_format(err, false,"the module is not in the store");
+    error_format(err, false, "the module is not in the store");
     return MODULE_FAILED;
   }
   if (!is_hit) {

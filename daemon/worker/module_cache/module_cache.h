@@ -1,11 +1,11 @@
-// The module cache holds what canonical modules compile to, after import. A key covers
-// the options, the target machine and the canonical form, which is all that the
-// compilation can read. The real values are put into
-// the result afterwards, whether it was found or made.
+// The module cache holds what canonical modules compile to, after import. A key
+// covers the options, the target machine and the canonical form, which is all
+// that the compilation can read. The real values are put into the result
+// afterwards, whether it was found or made.
 #pragma once
 
-#include "daemon/worker/runtime/run.h"
 #include "daemon/worker/module_cache/canonical.h"
+#include "daemon/worker/runtime/run.h"
 
 // All that it takes to turn a stored module into a job's object.
 struct module_entry {
@@ -25,11 +25,13 @@ enum module_cache_status {
 // What may be hidden from the compilation of this job.
 unsigned module_cache_hiding(const struct job *job);
 
-// Finds or compiles the module, fills `entry` and gives the real object. It takes
-// the target machine of `importer`.
-enum module_cache_status module_cache_build(struct run *run, struct bridge *importer, const struct canonical *canonical,
-                            struct module_entry *entry, GBytes **object,
-                            struct error *err);
+// Finds or compiles the module, fills `entry` and gives the real object. It
+// takes the target machine of `importer`.
+enum module_cache_status module_cache_build(struct run *run,
+                                            struct bridge *importer,
+                                            const struct canonical *canonical,
+                                            struct module_entry *entry,
+                                            GBytes **object, struct error *err);
 
 // Gives the real object if the store has the entry, or else NULL.
 GBytes *module_cache_find(struct run *run, const struct module_entry *entry);

@@ -29,9 +29,9 @@ void set_names(LLVMModuleRef module, const struct hidden_names *names,
 void hide_checksums(const struct bridge_contents *contents, struct arena *arena,
                     struct real_values *values);
 
-// Returns a placeholder for each of the module's lines, or NULL if there are not
-// enough. With `keep_offsets`, the distance of each line from the start of its
-// function stays what a sample profile expects.
+// Returns a placeholder for each of the module's lines, or NULL if there are
+// not enough. With `keep_offsets`, the distance of each line from the start of
+// its function stays what a sample profile expects.
 const uint32_t *choose_lines(const struct bridge_contents *contents,
                              bool keep_offsets, struct arena *arena,
                              struct real_values *values);

@@ -1,9 +1,9 @@
 #include "daemon/worker/module_cache/skip_import.h"
 
-#include "daemon/worker/runtime/blob_cache.h"
 #include "daemon/worker/bridge/api/import_slice.h"
 #include "daemon/worker/module_cache/changes.h"
 #include "daemon/worker/module_cache/remap.h"
+#include "daemon/worker/runtime/blob_cache.h"
 
 #include <inttypes.h>
 
@@ -17,7 +17,8 @@ struct manifest {
 };
 
 static SCHEMA(manifest, CHILD_LIST(manifest, modules, job_module),
-              FIELD(manifest, import_facts),CHILD(manifest, entry, module_entry));
+              FIELD(manifest, import_facts),
+              CHILD(manifest, entry, module_entry));
 
 // The old or the new job, as far as its slices have been taken.
 struct side {
@@ -40,10 +41,11 @@ void skip_import_record(struct run *run, const struct module_entry *entry) {
   if (job->modules.count < 2 || !module_cache_may_store(run))
     return;
   struct span facts = job->index.facts;
-  size_t own_bytes =job_own_facts(job).size;
-  struct manifest manifest = {{job->modules.at, job->modules.count},
-                        span_of(facts.data + own_bytes, facts.size - own_bytes),
-*entry};
+  size_t own_bytes = job_own_facts(job).size;
+  struct manifest manifest = {
+      {job->modules.at, job->modules.count},
+      span_of(facts.data + own_bytes, facts.size - own_bytes),
+      *entry};
   g_autoptr(GBytes) encoded = record_encode(&manifest_schema, &manifest);
   struct error ignored; // Without the manifest, the next job imports.
   store_put(run->store, ENTRY_IMPORTS, &job->shape, span_of_bytes(encoded),
@@ -184,7 +186,9 @@ static GBytes *follow_manifest(struct attempt *attempt) {
   attempt->old.facts = old_facts;
   attempt->new.facts = new_facts;
   attempt->remap = remap;
-  return update_entry(attempt) ? module_cache_find(run, &attempt->manifest.entry) : NULL;
+  return update_entry(attempt)
+             ? module_cache_find(run, &attempt->manifest.entry)
+             : NULL;
 }
 
 GBytes *skip_import_try(struct run *run) {
@@ -195,7 +199,7 @@ GBytes *skip_import_try(struct run *run) {
     return NULL;
   attempt.old.job.modules.at = attempt.manifest.modules.at;
   g_autoptr(GByteArray) facts = g_byte_array_new();
-  span_append(facts,job_own_facts(run->job));
+  span_append(facts, job_own_facts(run->job));
   span_append(facts, attempt.manifest.import_facts);
   attempt.old.job.index.facts = span_of_array(facts);
   GBytes *object = follow_manifest(&attempt);

@@ -1,11 +1,13 @@
-// Finds a backend's entry in the module cache without importing, when only its sources have changed.
+// Finds a backend's entry in the module cache without importing, when only its
+// sources have changed.
 //
-// Each backend leaves a manifest under its job's shape: its sources, its facts and
-// its entry. A later job of that shape has the same options, the same module and
-// the same facts about it, and imports from sources of the same names in the
-// same order. Its import is then a function of what the IR mover reads of each
-// source, which is that source's slice, and of the facts about everything else.
-// Sothe new canonical module has the same bytes as the old one if
+// Each backend leaves a manifest under its job's shape: its sources, its facts
+// and its entry. A later job of that shape has the same options, the same
+// module and the same facts about it, and imports from sources of the same
+// names in the same order. Its import is then a function of what the IR mover
+// reads of each source, which is that source's slice, and of the facts about
+// everything else. Sothe new canonical module has the same bytes as the old one
+// if
 //
 //  1. each changed source has the same canonical slice as before,
 //  2. the facts are the same, apart from those about these sources' locals,

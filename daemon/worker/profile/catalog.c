@@ -96,7 +96,7 @@ static int parse(struct run *run, enum profile_kind kind, GBytes **encoded,
 
 int catalog_get(struct run *run, enum profile_kind kind,
                 const struct catalog **catalog, struct error *err) {
-  // A worker's flavor includes its profiles.
+  // A worker has the same profiles all its life; see job_llvm_state.
   static struct {
     struct catalog catalog;
     GBytes *encoded;

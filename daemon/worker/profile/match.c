@@ -71,7 +71,8 @@ static void warn_if_foreign(struct run *run, enum profile_kind kind,
                             match->stale.at[0].name));
 }
 
-int match_profile(struct run *run, const struct module_summary *const *summaries,
+int match_profile(struct run *run,
+                  const struct module_summary *const *summaries,
                   struct error *err) {
   const struct job *job = run->job;
   // LLVM ignores the second kind if it has the first.

@@ -5,7 +5,8 @@
 #include "daemon/worker/runtime/run.h"
 
 // Fails on a malformed profile. For a whole link, it also fills the product's
-// account of the profile, and warns if next to nothing matches. `summaries` follows
-// the job's modules.
-int match_profile(struct run *run, const struct module_summary *const *summaries,
+// account of the profile, and warns if next to nothing matches. `summaries`
+// follows the job's modules.
+int match_profile(struct run *run,
+                  const struct module_summary *const *summaries,
                   struct error *err);

@@ -2,7 +2,8 @@
 
 #include "daemon/worker/profile/catalog.h"
 
-// A worker has one profile all its life (see job_llvm_state), so these are set once.
+// A worker has one profile all its life (see job_llvm_state), so these are set
+// once.
 static const struct catalog *catalog;
 static struct bridge_slicer *slicer;
 static GBytes *sliced_bytes;
@@ -71,9 +72,12 @@ int samples_slice(struct run *run, LLVMModuleRef module, struct span *slice,
   if (!is_divisible(&run->job->options))
     return 0;
   GBytes *bytes = NULL;
-  if ((!slicer && open_slicer(run, err) < 0) ||
-      bridge_slicer_cut(slicer, module, &bytes, err) < 0)
+  struct error cause;
+  if (!slicer && open_slicer(run, err) < 0)
     return -1;
+  if (bridge_slicer_cut(slicer, module, &bytes, &cause) < 0)
+    return error_set(err, "%s: malformed sample profile: %s",
+                     catalog_path(run, PROFILE_SAMPLED), cause.text);
   *slice = arena_take(run->arena, bytes);
   return 0;
 }

@@ -16,7 +16,7 @@ static enum job_kind job_kind;
 static int64_t sampled_us;     // By the coarse clock.
 static int64_t sampled_cpu_us; // By this thread's.
 static GHashTable *tally;      // Of samples, which are their own keys.
-static int forks_fd = -1;// Forks leave their samples here, as frames.
+static int forks_fd = -1;      // Forks leave their samples here, as frames.
 
 void activity_set_module(uint32_t module) {
   activity->module = module;

@@ -12,7 +12,8 @@ struct rewrite *dwarf_rewrite(struct dwarf *dwarf,
 }
 
 bool dwarf_section_is(const struct elf_section *section, const char *name) {
-  if (section->header.sh_type != SHT_PROGBITS || !g_str_has_prefix(section->name, name))
+  if (section->header.sh_type != SHT_PROGBITS ||
+      !g_str_has_prefix(section->name, name))
     return false;
   const char *rest = section->name + strlen(name);
   return !*rest || g_str_equal(rest, ".dwo");
@@ -56,8 +57,8 @@ bool dwarf_follow(const struct dwarf *dwarf, const struct elf_section *section,
     return false;
   const struct elf_symbol *symbol = &elf->symbols.at[reloc->symbol];
   *position =
-      dwarf_position(symbol->section, (uint32_t)(symbol->value +
-                                                 addend_of(elf, relocs, reloc)));
+      dwarf_position(symbol->section,
+                     (uint32_t)(symbol->value + addend_of(elf, relocs, reloc)));
   return true;
 }
 

@@ -2,10 +2,10 @@
 // 32-bit format. Each function fails on anything it does not know.
 #pragma once
 
+#include "common/formats/elf_object.h"
 #include "daemon/worker/restore/bytes.h"
 #include "daemon/worker/restore/rewrite.h"
 #include "daemon/worker/restore/statements.h"
-#include "common/formats/elf_object.h"
 
 // The forms that need more than skipping.
 enum {

@@ -179,7 +179,7 @@ bool dwarf_restore_name_index(struct dwarf *dwarf,
     if (!code)
       index.old_offset = index.new_offset = 0;
     else if (code > index.abbreviations.count ||
-                 !correct_entry(&index, index.abbreviations.at[code - 1], &in))
+             !correct_entry(&index, index.abbreviations.at[code - 1], &in))
       return false;
   }
   return true;

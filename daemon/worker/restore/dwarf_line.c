@@ -204,8 +204,8 @@ static bool restore_program(struct program *program, struct reader *in) {
 static void restore_checksums(struct program *program,
                               const struct reader *files) {
   struct occurrence found = {.end = files->at};
-  while (lookup_next_checksum(program->dwarf->lookup, span_of(files->data, files->end),
-                              &found))
+  while (lookup_next_checksum(program->dwarf->lookup,
+                              span_of(files->data, files->end), &found))
     span_append(rewrite_replace(program->section, found.start, found.end),
                 found.real);
 }

@@ -5,7 +5,7 @@
 
 struct compiled {
   struct span object;
-  struct span dwo; // Empty without split DWARF.
+  struct span dwo;        // Empty without split DWARF.
   struct span line_steps; // See statements.h.
 };
 

@@ -31,8 +31,9 @@ enum step_flag {
   STEP_IS_FIXED = 1 << 11,
 };
 
-// An instruction that has a line. If it may have a row, the object has one, with
-// the basic_block flag, and with one more than its index as the discriminator.
+// An instruction that has a line. If it may have a row, the object has one,
+// with the basic_block flag, and with one more than its index as the
+// discriminator.
 struct line_step {
   uint64_t atom_group;
   uint32_t line;

@@ -1,7 +1,7 @@
 #include "daemon/worker/runtime/files.h"
 
-#include "common/records/file_table.h"
 #include "common/base/io.h"
+#include "common/records/file_table.h"
 #include "daemon/worker/bridge/internals/file_calls.h"
 
 #include <errno.h>
@@ -103,7 +103,7 @@ static struct span limit_inclusions(struct run *run, const char *name,
 
 static int open_for_reading(struct run *run, const char *name) {
   struct digest id;
-  g_autoptr(GBytes) data =resolve(run, name, &id) ? run_blob(run, &id) : NULL;
+  g_autoptr(GBytes) data = resolve(run, name, &id) ? run_blob(run, &id) : NULL;
   if (!data)
     return fail(ENOENT);
   auto_fd fd = memfd_create("input", MFD_CLOEXEC);

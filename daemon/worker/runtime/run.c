@@ -1,8 +1,8 @@
 #include "daemon/worker/runtime/run.h"
 
+#include "common/base/io.h"
 #include "daemon/worker/runtime/blob_cache.h"
 #include "daemon/worker/runtime/files.h"
-#include "common/base/io.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
-// Turns the index into the facts of each backend, in the order that fact.h gives.
+// Turns the index into the facts of each backend, in the order that fact.h
+// gives.
 #include "daemon/worker/bridge/codec/fact.h"
 #include "daemon/worker/thin_link/index.h"
 
@@ -21,7 +22,8 @@ struct describer {
 };
 
 static struct fact *add_fact(struct describer *describer,
-                             const struct definition *definition, uint32_t module) {
+                             const struct definition *definition,
+                             uint32_t module) {
   struct fact *fact = &describer->facts[describer->fact_count++];
   *fact = (struct fact){.guid = describer->guids[definition->value],
                         .live = definition->flags.live,
@@ -32,7 +34,8 @@ static struct fact *add_fact(struct describer *describer,
   return fact;
 }
 
-static void add_uses(struct describer *describer, const struct definition *user) {
+static void add_uses(struct describer *describer,
+                     const struct definition *user) {
   const struct index *index = describer->index;
   if (!user->flags.live)
     return;
@@ -51,7 +54,8 @@ static void add_uses(struct describer *describer, const struct definition *user)
   }
 }
 
-static void add_own(struct describer *describer, const struct definition *definition) {
+static void add_own(struct describer *describer,
+                    const struct definition *definition) {
   struct fact *fact = add_fact(describer, definition, 0);
   fact->linkage = definition->flags.linkage;
   fact->visibility = definition->flags.visibility;
@@ -65,8 +69,8 @@ static void add_own(struct describer *describer, const struct definition *defini
 
 static void add_source(struct describer *describer, uint32_t module) {
   struct bridge_backend *backend = &describer->backend;
-  backend->sources.at[backend->sources.count++] =
-      (struct bridge_source){module, describer->index->modules[module]->summary.hash};
+  backend->sources.at[backend->sources.count++] = (struct bridge_source){
+      module, describer->index->modules[module]->summary.hash};
 }
 
 static int by_source(const void *first, const void *second) {
@@ -82,9 +86,11 @@ static void add_imports(struct describer *describer, uint32_t module) {
   const struct bridge_backend *backend = &describer->backend;
   size_t count = index->first_import[module + 1] - index->first_import[module];
   for (size_t i = 0; i < count; i++) {
-    const struct definition *each = index->imports->pdata[index->first_import[module] + i];
-    describer->imports[i] = (struct import){
-        index->link->job->modules.at[each->module].rank, describer->guids[each->value], each};
+    const struct definition *each =
+        index->imports->pdata[index->first_import[module] + i];
+    describer->imports[i] =
+        (struct import){index->link->job->modules.at[each->module].rank,
+                        describer->guids[each->value], each};
   }
   qsort(describer->imports, count, sizeof(struct import), by_source);
   for (size_t i = 0; i < count; i++) {
@@ -103,8 +109,8 @@ static void describe(struct describer *describer, uint32_t module) {
   describer->fact_count = backend->sources.count = backend->instructions = 0;
   backend->task = MAX(index->link->job->options.partitions, 1) + module;
   add_source(describer, module);
-  FOR_EACH_DEFINITION (definition, index, module)
-    add_own(describer, definition);
+  FOR_EACH_DEFINITION(definition, index, module)
+  add_own(describer, definition);
   backend->index.own_fact_bytes = describer->fact_count * sizeof(struct fact);
   add_imports(describer, module);
   backend->index.facts =
@@ -114,17 +120,24 @@ static void describe(struct describer *describer, uint32_t module) {
 
 void describe_backends(struct index *index) {
   size_t definitions = index->first_definition[index->module_count];
-  g_autofree struct fact *facts = g_new(struct fact, (2 * definitions) + index->value_count);
+  g_autofree struct fact *facts =
+      g_new(struct fact, (2 * definitions) + index->value_count);
   g_autofree struct import *imports = g_new(struct import, definitions + 1);
-  g_autofree struct bridge_source *sources = g_new(struct bridge_source, definitions + 1);
+  g_autofree struct bridge_source *sources =
+      g_new(struct bridge_source, definitions + 1);
   struct describer describer = {
-      index, (const uint64_t *)index->link->summaries.guids->guids->data, facts, imports,
+      index,
+      (const uint64_t *)index->link->summaries.guids->guids->data,
+      facts,
+      imports,
       {.sources.at = sources,
-       .index.flags = bridge_linked_index_flags() | index->modules[0]->summary.flags}};
+       .index.flags =
+           bridge_linked_index_flags() | index->modules[0]->summary.flags}};
   // Old compilers always count blocks, though only sample profiles use that.
   if (digest_is_set(&index->link->job->options.sample_profile))
     for (uint32_t i = 0; i < index->module_count; i++)
-      describer.backend.index.block_count += index->modules[i]->summary.block_count;
+      describer.backend.index.block_count +=
+          index->modules[i]->summary.block_count;
   for (uint32_t i = 0; i < index->module_count; i++)
     describe(&describer, i);
 }

@@ -14,7 +14,8 @@ struct importer {
 };
 
 // Returns whether it is new.
-static bool import(const struct importer *importer, struct definition *definition) {
+static bool import(const struct importer *importer,
+                   struct definition *definition) {
   struct index *index = importer->index;
   if (definition->importer == index->turn)
     return false;
@@ -25,19 +26,22 @@ static bool import(const struct importer *importer, struct definition *definitio
 }
 
 // Locals of files with one name share a GUID.
-static bool is_others_local(const struct value *value, const struct definition *copy,
+static bool is_others_local(const struct value *value,
+                            const struct definition *copy,
                             const struct definition *user) {
-  return value->first->next && is_local(copy->flags) && copy->module != user->module;
+  return value->first->next && is_local(copy->flags) &&
+         copy->module != user->module;
 }
 
-static bool wants_variable(const struct importer *importer, const struct value *value) {
+static bool wants_variable(const struct importer *importer,
+                           const struct value *value) {
   if (value->defined_in != importer->index->turn)
     return true;
   if (!value->first->next || value->prevailing_module == importer->module + 1)
     return false;
-  FOR_EACH_COPY (copy, value)
-    if (copy->module == importer->module)
-      return is_interposable(copy->flags);
+  FOR_EACH_COPY(copy, value)
+  if (copy->module == importer->module)
+    return is_interposable(copy->flags);
   return false;
 }
 
@@ -46,13 +50,14 @@ static bool can_import_variable(const struct definition *copy) {
   const struct summary_global *global = copy->global;
   return global->kind == GLOBAL_VARIABLE && !is_interposable(copy->flags) &&
          !global->not_importable &&
-         (global->is_constant || copy->flags.read_only || copy->flags.write_only ||
-          !global->reference_count);
+         (global->is_constant || copy->flags.read_only ||
+          copy->flags.write_only || !global->reference_count);
 }
 
-static void import_variable(const struct importer *importer, const struct value *value,
+static void import_variable(const struct importer *importer,
+                            const struct value *value,
                             const struct definition *user) {
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     if (!can_import_variable(copy) || is_others_local(value, copy, user))
       continue;
     if (import(importer, copy) && !copy->flags.write_only)
@@ -81,12 +86,13 @@ static struct definition *select_callee(const struct index *index,
                                         const struct value *value,
                                         const struct definition *caller,
                                         uint32_t threshold) {
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     const struct definition *base = base_of(index, copy);
     const struct summary_global *body = base->global;
     if (copy->flags.live && !is_interposable(copy->flags) &&
-        body->kind == GLOBAL_FUNCTION && !is_others_local(value, base, caller) &&
-        !body->not_importable && !body->no_inline &&
+        body->kind == GLOBAL_FUNCTION &&
+        !is_others_local(value, base, caller) && !body->not_importable &&
+        !body->no_inline &&
         (body->instructions <= threshold || body->always_inline))
       return copy;
   }
@@ -95,10 +101,10 @@ static struct definition *select_callee(const struct index *index,
 
 static struct definition *imported_copy(const struct index *index,
                                         const struct value *value) {
-  FOR_EACH_COPY (copy, value)
-    if (copy->importer == index->turn &&
-        base_of(index, copy)->global->kind == GLOBAL_FUNCTION)
-      return copy;
+  FOR_EACH_COPY(copy, value)
+  if (copy->importer == index->turn &&
+      base_of(index, copy)->global->kind == GLOBAL_FUNCTION)
+    return copy;
   return NULL;
 }
 
@@ -113,9 +119,10 @@ static const struct definition *import_callee(const struct importer *importer,
     return NULL;
   value->visited_in = index->turn;
   value->threshold = (uint32_t)limit;
-  struct definition *callee = is_visited && value->is_imported
-                                  ? imported_copy(index, value)
-                                  : select_callee(index, value, caller, (uint32_t)limit);
+  struct definition *callee =
+      is_visited && value->is_imported
+          ? imported_copy(index, value)
+          : select_callee(index, value, caller, (uint32_t)limit);
   value->is_imported = callee != NULL;
   if (!callee)
     return NULL;
@@ -129,7 +136,8 @@ static void import_for(const struct importer *importer, struct pending caller) {
   const struct import_limits *limits = &index->link->limits;
   const struct definition *function = caller.function;
   import_variables(importer, function);
-  for (uint32_t i = function->global->reference_count; i < edge_count(function); i++) {
+  for (uint32_t i = function->global->reference_count; i < edge_count(function);
+       i++) {
     struct value *value = target_at(index, function, i);
     if (value->defined_in == index->turn || !value->first)
       continue;
@@ -137,7 +145,8 @@ static void import_for(const struct importer *importer, struct pending caller) {
     float threshold = (float)caller.threshold;
     float decay = hotness == HOTNESS_HOT ? limits->hot_decay : limits->decay;
     struct pending callee = {
-        import_callee(importer, value, function, threshold * limits->multipliers[hotness]),
+        import_callee(importer, value, function,
+                      threshold * limits->multipliers[hotness]),
         (uint32_t)(threshold * decay)};
     if (callee.function)
       g_array_append_val(importer->functions, callee);
@@ -148,17 +157,19 @@ static void import_for_module(const struct importer *importer) {
   struct index *index = importer->index;
   GArray *left = importer->functions;
   index_enter_module(index, importer->module);
-  FOR_EACH_DEFINITION (definition, index, importer->module) {
+  FOR_EACH_DEFINITION(definition, index, importer->module) {
     const struct definition *base = base_of(index, definition);
     if (definition->flags.live && base->global->kind == GLOBAL_FUNCTION)
-      import_for(importer, (struct pending){base, index->link->limits.instructions});
+      import_for(importer,
+                 (struct pending){base, index->link->limits.instructions});
   }
   while (left->len)
     import_for(importer, g_array_index(left, struct pending, --left->len));
 }
 
 void choose_imports(struct index *index) {
-  g_autoptr(GArray) functions = g_array_new(false, false, sizeof(struct pending));
+  g_autoptr(GArray) functions =
+      g_array_new(false, false, sizeof(struct pending));
   g_autoptr(GPtrArray) variables = g_ptr_array_new();
   index->imports = g_ptr_array_new();
   index->first_import = g_new0(size_t, index->module_count + 1);
@@ -168,7 +179,8 @@ void choose_imports(struct index *index) {
   }
 }
 
-static void visit_uses(const struct index *index, const struct definition *user) {
+static void visit_uses(const struct index *index,
+                       const struct definition *user) {
   if (user->flags.write_only)
     return; // Its initializer becomes zeroes.
   for (uint32_t i = 0; i < edge_count(user); i++)
@@ -178,11 +190,11 @@ static void visit_uses(const struct index *index, const struct definition *user)
 void export_what_imports_use(struct index *index) {
   for (uint32_t i = 0; i < index->module_count; i++) {
     index->turn++;
-    FOR_EACH_DEFINITION (definition, index, i)
-      if (definition->is_exported)
-        visit_uses(index, base_of(index, definition));
-    FOR_EACH_DEFINITION (definition, index, i)
-      definition->is_used_by_export =
-          index->values[definition->value].visited_in == index->turn;
+    FOR_EACH_DEFINITION(definition, index, i)
+    if (definition->is_exported)
+      visit_uses(index, base_of(index, definition));
+    FOR_EACH_DEFINITION(definition, index, i)
+    definition->is_used_by_export =
+        index->values[definition->value].visited_in == index->turn;
   }
 }

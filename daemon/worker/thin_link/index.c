@@ -13,21 +13,23 @@ void index_fini(struct index *index) {
 
 void index_enter_module(struct index *index, uint32_t module) {
   index->turn++;
-  FOR_EACH_DEFINITION (definition, index, module)
-    index->values[definition->value].defined_in = index->turn;
+  FOR_EACH_DEFINITION(definition, index, module)
+  index->values[definition->value].defined_in = index->turn;
 }
 
 // As addOriginalName.
 static void note_original_name(struct value *original, uint32_t local) {
-  original->has_ambiguous_redirect |= original->redirect && original->redirect != local;
+  original->has_ambiguous_redirect |=
+      original->redirect && original->redirect != local;
   original->redirect = local;
 }
 
 // As updateValueInfoForIndirectCalls.
-static void drop_unusable_redirect(const struct index *index, struct value *value) {
+static void drop_unusable_redirect(const struct index *index,
+                                   struct value *value) {
   bool is_usable = !value->first && !value->has_ambiguous_redirect;
-  FOR_EACH_COPY (copy, &index->values[value->redirect])
-    is_usable &= copy->global->kind != GLOBAL_VARIABLE;
+  FOR_EACH_COPY(copy, &index->values[value->redirect])
+  is_usable &= copy->global->kind != GLOBAL_VARIABLE;
   if (!is_usable)
     value->redirect = 0;
 }
@@ -35,7 +37,8 @@ static void drop_unusable_redirect(const struct index *index, struct value *valu
 // It goes backwards, so that each value's copies end up in link order.
 static void add_definitions(struct index *index, uint32_t position) {
   const struct thin_module *module = index->modules[position];
-  struct definition *all = index->definitions + index->first_definition[position];
+  struct definition *all =
+      index->definitions + index->first_definition[position];
   for (uint32_t i = 0; i < module->global_count; i++) {
     const struct summary_global *global = &module->globals[i];
     uint32_t number = module->numbers[global->name];
@@ -60,7 +63,8 @@ void combine_summaries(struct index *index) {
   for (uint32_t i = 0; i < count; i++)
     index->first_definition[i + 1] =
         index->first_definition[i] + index->modules[i]->global_count;
-  index->definitions = g_new(struct definition, index->first_definition[count] + 1);
+  index->definitions =
+      g_new(struct definition, index->first_definition[count] + 1);
   for (uint32_t i = count; i-- > 0;)
     add_definitions(index, i);
   for (uint32_t i = 0; i < index->value_count; i++)
@@ -88,8 +92,10 @@ static void resolve_value(struct value *value, struct summary_symbol symbol,
 }
 
 // As LTO::addThinLTO.
-static void resolve_definition(struct definition *definition, uint8_t resolution) {
-  if ((resolution & RESOLUTION_PREVAILING) && (resolution & RESOLUTION_REDEFINED))
+static void resolve_definition(struct definition *definition,
+                               uint8_t resolution) {
+  if ((resolution & RESOLUTION_PREVAILING) &&
+      (resolution & RESOLUTION_REDEFINED))
     definition->flags.linkage = LINKAGE_WEAK_ANY;
   definition->flags.dso_local |= (resolution & RESOLUTION_FINAL) != 0;
 }
@@ -97,7 +103,8 @@ static void resolve_definition(struct definition *definition, uint8_t resolution
 void apply_resolutions(struct index *index) {
   for (uint32_t i = 0; i < index->module_count; i++) {
     const struct thin_module *module = index->modules[i];
-    const uint8_t *resolutions = index->link->job->modules.at[i].resolutions.data;
+    const uint8_t *resolutions =
+        index->link->job->modules.at[i].resolutions.data;
     for (uint32_t at = 0; at < module->symbol_count; at++) {
       struct summary_symbol symbol = module->symbols[at];
       resolve_value(&index->values[module->numbers[symbol.name]], symbol,

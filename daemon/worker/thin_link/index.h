@@ -1,5 +1,5 @@
-// The combined index of a thin link, and the steps that work on it. Each step names
-// the functions of LLVM whose decisions it makes.
+// The combined index of a thin link, and the steps that work on it. Each step
+// names the functions of LLVM whose decisions it makes.
 #pragma once
 
 #include "daemon/worker/thin_link/thin_link.h"
@@ -12,9 +12,9 @@ struct definition {
   uint32_t value;
   uint32_t importer; // The turn in which it was last imported.
   struct global_flags flags;
-  bool is_exported : 1;      // Some module imports it,
+  bool is_exported : 1;       // Some module imports it,
   bool is_used_by_export : 1; // or something that uses it.
-  bool keeps_callees : 1;    // Its calls are not redirected.
+  bool keeps_callees : 1;     // Its calls are not redirected.
 };
 
 // All that has one GUID. Modules are counted from one here, and zero is none.
@@ -61,7 +61,8 @@ void export_what_imports_use(struct index *index);
 void decide_linkages(struct index *index);
 void describe_backends(struct index *index);
 
-// Starts a module's turn, in which its values have `defined_in` equal to the turn.
+// Starts a module's turn, in which its values have `defined_in` equal to the
+// turn.
 void index_enter_module(struct index *index, uint32_t module);
 
 #define FOR_EACH_COPY(copy, value)                                             \
@@ -70,7 +71,8 @@ void index_enter_module(struct index *index, uint32_t module);
 #define FOR_EACH_DEFINITION(definition_, index, module)                        \
   for (struct definition *definition_ =                                        \
            (index)->definitions + (index)->first_definition[module];           \
-       definition_ < (index)->definitions + (index)->first_definition[(module) + 1]; \
+       definition_ <                                                           \
+       (index)->definitions + (index)->first_definition[(module) + 1];         \
        definition_++)
 
 static inline struct definition *base_of(const struct index *index,
@@ -104,12 +106,14 @@ static inline struct value *target_at(const struct index *index,
 }
 
 static inline bool is_preserved(const struct value *value) {
-  return value->spelling != SPELLING_NONE && value->prevails && value->is_visible;
+  return value->spelling != SPELLING_NONE && value->prevails &&
+         value->is_visible;
 }
 
 static inline bool is_prevailing(const struct index *index,
                                  const struct definition *definition) {
-  return index->values[definition->value].prevailing_module == definition->module + 1;
+  return index->values[definition->value].prevailing_module ==
+         definition->module + 1;
 }
 
 static inline bool is_local(struct global_flags flags) {
@@ -117,10 +121,12 @@ static inline bool is_local(struct global_flags flags) {
 }
 
 static inline bool is_odr(struct global_flags flags) {
-  return flags.linkage == LINKAGE_LINK_ONCE_ODR || flags.linkage == LINKAGE_WEAK_ODR;
+  return flags.linkage == LINKAGE_LINK_ONCE_ODR ||
+         flags.linkage == LINKAGE_WEAK_ODR;
 }
 
 static inline bool is_interposable(struct global_flags flags) {
-  return flags.linkage == LINKAGE_LINK_ONCE_ANY || flags.linkage == LINKAGE_WEAK_ANY ||
-         flags.linkage == LINKAGE_COMMON || flags.linkage == LINKAGE_EXTERNAL_WEAK;
+  return flags.linkage == LINKAGE_LINK_ONCE_ANY ||
+         flags.linkage == LINKAGE_WEAK_ANY || flags.linkage == LINKAGE_COMMON ||
+         flags.linkage == LINKAGE_EXTERNAL_WEAK;
 }

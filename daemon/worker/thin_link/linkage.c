@@ -2,10 +2,11 @@
 #include "daemon/worker/thin_link/index.h"
 
 // As thinLTOInternalizeAndPromoteGUID.
-static void internalize_or_promote(const struct index *index, const struct value *value) {
+static void internalize_or_promote(const struct index *index,
+                                   const struct value *value) {
   bool is_seen_outside = value->is_external && value->prevails &&
                          value->spelling != SPELLING_NONE && value->is_live;
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     struct global_flags *flags = &copy->flags;
     bool is_only_weak_copy = (is_odr(*flags) || is_interposable(*flags)) &&
                              flags->linkage != LINKAGE_EXTERNAL_WEAK &&
@@ -20,15 +21,17 @@ static void internalize_or_promote(const struct index *index, const struct value
 }
 
 // As thinLTOResolvePrevailingGUID.
-static void resolve_prevailing(const struct index *index, const struct value *value) {
+static void resolve_prevailing(const struct index *index,
+                               const struct value *value) {
   enum visibility visibility = VISIBILITY_DEFAULT;
   bool can_auto_hide = !is_preserved(value);
-  FOR_EACH_COPY (copy, value) {
-    if (visibility != VISIBILITY_HIDDEN && copy->flags.visibility != VISIBILITY_DEFAULT)
+  FOR_EACH_COPY(copy, value) {
+    if (visibility != VISIBILITY_HIDDEN &&
+        copy->flags.visibility != VISIBILITY_DEFAULT)
       visibility = copy->flags.visibility;
     can_auto_hide &= copy->flags.can_auto_hide;
   }
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     struct global_flags *flags = &copy->flags;
     if (is_local(*flags) || flags->linkage == LINKAGE_APPENDING)
       continue;

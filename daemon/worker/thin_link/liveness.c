@@ -3,7 +3,7 @@
 
 struct walk {
   struct index *index;
-  GPtrArray *left; // Of values.
+  GPtrArray *left;   // Of values.
   bool has_conflict; // LLVM reports it.
 };
 
@@ -11,7 +11,7 @@ struct walk {
 static bool is_worth_keeping(struct walk *walk, const struct value *value) {
   bool can_inline = false;
   bool can_interpose = false;
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     can_inline |= is_odr(copy->flags) ||
                   copy->flags.linkage == LINKAGE_AVAILABLE_EXTERNALLY;
     can_interpose |= is_interposable(copy->flags);
@@ -23,17 +23,18 @@ static bool is_worth_keeping(struct walk *walk, const struct value *value) {
 static void reach(struct walk *walk, struct value *value, bool is_aliasee) {
   if (value->is_live || !value->first)
     return;
-  bool prevails_elsewhere = value->spelling != SPELLING_NONE && !value->prevails;
+  bool prevails_elsewhere =
+      value->spelling != SPELLING_NONE && !value->prevails;
   if (prevails_elsewhere && !is_aliasee && !is_worth_keeping(walk, value))
     return;
   value->is_live = true;
-  FOR_EACH_COPY (copy, value)
-    copy->flags.live = true;
+  FOR_EACH_COPY(copy, value)
+  copy->flags.live = true;
   g_ptr_array_add(walk->left, value);
 }
 
 static void add_if_root(struct walk *walk, struct value *value) {
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     copy->flags.live |= is_preserved(value);
     copy->keeps_callees = value->is_live; // LLVM stops at the first live copy.
     value->is_live |= copy->flags.live;
@@ -53,7 +54,7 @@ bool mark_live(struct index *index) {
   }
   while (left->len) {
     const struct value *value = left->pdata[--left->len];
-    FOR_EACH_COPY (copy, value) {
+    FOR_EACH_COPY(copy, value) {
       if (copy->global->kind == GLOBAL_ALIAS)
         reach(&walk, &index->values[base_of(index, copy)->value], true);
       for (uint32_t i = 0; i < edge_count(copy); i++)
@@ -63,7 +64,8 @@ bool mark_live(struct index *index) {
   return preserves_any && !walk.has_conflict;
 }
 
-static void note_accesses(const struct index *index, const struct definition *user) {
+static void note_accesses(const struct index *index,
+                          const struct definition *user) {
   for (uint32_t i = 0; i < user->global->reference_count; i++) {
     uint32_t access = edge_at(index, user, i).detail;
     struct value *used = target_at(index, user, i);
@@ -74,7 +76,7 @@ static void note_accesses(const struct index *index, const struct definition *us
 
 static void propagate_from(const struct index *index, struct value *value) {
   bool is_dso_local = true;
-  FOR_EACH_COPY (copy, value) {
+  FOR_EACH_COPY(copy, value) {
     if (!copy->flags.live)
       break;
     if (is_interposable(copy->flags) || copy->global->not_importable ||
@@ -85,8 +87,8 @@ static void propagate_from(const struct index *index, struct value *value) {
     note_accesses(index, copy);
     is_dso_local &= copy->flags.dso_local;
   }
-  FOR_EACH_COPY (copy, value)
-    copy->flags.dso_local &= is_dso_local;
+  FOR_EACH_COPY(copy, value)
+  copy->flags.dso_local &= is_dso_local;
   value->is_dso_local = value->first && value->first->flags.dso_local;
 }
 

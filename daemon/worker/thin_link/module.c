@@ -1,9 +1,9 @@
 #include "daemon/worker/thin_link/module.h"
 
 #define F(name) FIELD(module_summary, name)
-SCHEMA(module_summary, F(source), F(triple), F(bitcode_bytes), F(function_names),
-       F(is_plain), F(hash), F(flags), F(block_count), F(guids), F(globals),
-       F(edges), F(symbols));
+SCHEMA(module_summary, F(source), F(triple), F(bitcode_bytes),
+       F(function_names), F(is_plain), F(hash), F(flags), F(block_count),
+       F(guids), F(globals), F(edges), F(symbols));
 #undef F
 
 void guid_table_init(struct guid_table *table) {
@@ -39,7 +39,8 @@ static bool is_sound_global(const struct thin_module *module,
   if (global->name >= module->name_count ||
       global->original_name >= module->name_count ||
       global->base >= module->global_count ||
-      (uint64_t)global->first_edge + global->reference_count + global->call_count >
+      (uint64_t)global->first_edge + global->reference_count +
+              global->call_count >
           edge_count)
     return false;
   const struct summary_edge *calls =
@@ -68,9 +69,10 @@ static bool is_sound(const struct thin_module *module) {
 static struct thin_module *pack(struct module_summary summary) {
   struct span source = span_of(summary.source, strlen(summary.source) + 1);
   struct span triple = span_of(summary.triple, strlen(summary.triple) + 1);
-  struct span *parts[] = {&source,         &triple,          &summary.function_names,
-                          &summary.hash,   &summary.guids,   &summary.globals,
-                          &summary.edges,  &summary.symbols};
+  struct span *parts[] = {
+      &source,        &triple,         &summary.function_names,
+      &summary.hash,  &summary.guids,  &summary.globals,
+      &summary.edges, &summary.symbols};
   size_t names = summary.guids.size / sizeof(uint64_t);
   size_t size = sizeof(struct thin_module) + (names * sizeof(uint32_t));
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
@@ -90,8 +92,10 @@ static struct thin_module *pack(struct module_summary summary) {
       .globals = (const void *)summary.globals.data,
       .edges = (const void *)summary.edges.data,
       .symbols = (const void *)summary.symbols.data,
-      .global_count = (uint32_t)(summary.globals.size / sizeof *module->globals),
-      .symbol_count = (uint32_t)(summary.symbols.size / sizeof *module->symbols),
+      .global_count =
+          (uint32_t)(summary.globals.size / sizeof *module->globals),
+      .symbol_count =
+          (uint32_t)(summary.symbols.size / sizeof *module->symbols),
       .name_count = (uint32_t)names,
       .numbers = (void *)next};
   return module;
@@ -101,7 +105,8 @@ struct thin_module *thin_module_new(struct span encoded) {
   g_autoptr(arena_t) arena = arena_new();
   struct module_summary summary;
   struct error ignored;
-  if (record_decode(&module_summary_schema, encoded, arena, &summary, &ignored) < 0)
+  if (record_decode(&module_summary_schema, encoded, arena, &summary,
+                    &ignored) < 0)
     return NULL;
   g_autofree struct thin_module *module = pack(summary);
   return is_sound(module) ? g_steal_pointer(&module) : NULL;

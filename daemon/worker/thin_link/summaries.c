@@ -23,8 +23,8 @@ static void kept_free(void *data) {
 }
 
 // Leaves `out` NULL if the module is wanted.
-static int load(struct run *run, const struct digest *id, struct thin_module **out,
-                struct error *err) {
+static int load(struct run *run, const struct digest *id,
+                struct thin_module **out, struct error *err) {
   struct digest key = run_key_for(run, "flat summary", id);
   auto_entry entry = {0};
   if (store_get(run->store, ENTRY_SUMMARY, &key, &entry) &&
@@ -92,7 +92,8 @@ static void forget_unused(void) {
 int summaries_load(struct run *run, struct summaries *out, struct error *err) {
   const struct job *job = run->job;
   if (!plans++) {
-    kept_by_id = g_hash_table_new_full(digest_hash, digest_equal, kept_free, NULL);
+    kept_by_id =
+        g_hash_table_new_full(digest_hash, digest_equal, kept_free, NULL);
     guid_table_init(&guids);
   }
   *out = (struct summaries){
@@ -106,5 +107,6 @@ int summaries_load(struct run *run, struct summaries *out, struct error *err) {
   }
   activity_set_module(NO_INPUT);
   forget_unused();
-  return run->result.want.blobs.count ? error_set(err, "an input is missing") : 0;
+  return run->result.want.blobs.count ? error_set(err, "an input is missing")
+                                      : 0;
 }

@@ -5,9 +5,9 @@
 
 static bool has_ordinary_options(const struct options *options) {
   return options->opt_level && options->unified == UNIFIED_OFF &&
-         !options->whole_program_visibility && !options->always_emit_full_object &&
-         !*options->remarks.file && options->reuse != REUSE_BACKENDS &&
-         !llvm_option_against_ir(options);
+         !options->whole_program_visibility &&
+         !options->always_emit_full_object && !*options->remarks.file &&
+         options->reuse != REUSE_BACKENDS && !llvm_option_against_ir(options);
 }
 
 static bool has_ordinary_modules(const struct thin_link *link) {

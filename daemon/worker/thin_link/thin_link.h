@@ -1,5 +1,6 @@
-// The thin link of an ordinary program, on flat arrays. It makes the decisions of
-// LLVM's own, which a link in verify mode compares it with, in a tenth of the time.
+// The thin link of an ordinary program, on flat arrays. It makes the decisions
+// of LLVM's own, which a link in verify mode compares it with, in a tenth of
+// the time.
 #pragma once
 
 #include "daemon/worker/bridge/api/summary_reader.h"

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # The page draws itself in a browser, and shows hostile names as text.
-# REQUIRES: chromium
 # UNSUPPORTED: sanitize
 # shellcheck source=tests/e2e/observe/support/observe.sh
 source "$HERE/support/observe.sh"
@@ -17,6 +16,7 @@ link_hostile
 draw_last_link
 expect_match title "$(<dom.html)" '<title>&lt;b&gt;out - ltod report</title>'
 expect "bars of the timeline" "$(grep 'id="timeline"' dom.html | grep -o 'class="box"' | wc -l)" 5
+expect_match steps "$(grep 'id="steps"' dom.html)" '>objects<'
 grep 'id="flame"' dom.html | grep -qF '>Box&lt;Box&lt;char*, 1&gt;, '
 grep -qF '>&lt;/script&gt;&lt;!--&lt;script&gt;.cpp<' dom.html
 grep -qF '>&lt;img src=x onerror=document.title=1337&gt;&amp;amp;' dom.html

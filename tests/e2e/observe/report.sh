@@ -12,6 +12,8 @@ holds '.jobs | length == 4 and all(.cpu_us > 0 and .input_bytes > 0 and .object_
 holds '.functions | any(.name | test("^Box<Box<char\\*, 1>, .>::fill\\(\\)$"))'
 holds '[.stages[].name] | contains(["thin link", "import", "optimization", "code generation"])'
 holds '(.passes | length > 0) and ([.critical_path[].us] | add) <= .wall_us'
+holds '[.steps[].name] == ["link cache", "upload", "plan", "objects", "reply"]'
+holds '.linker_before_us > 0 and .linker_after_us > 0'
 holds '.core_use_percent <= 100 and .peak_memory_bytes >= .jobs[0].peak_bytes'
 
 ltod report --trace -o trace.json

@@ -1,10 +1,10 @@
 // Reads any bytes as the files of the history, and as a name to show. As no
 // mutation keeps a checksum, the records inside are tried bare too.
+#include "common/base/display.h"
 #include "common/records/record_file.h"
 #include "daemon/history/baseline.h"
 #include "daemon/history/bundle.h"
 #include "daemon/history/history.h"
-#include "common/base/display.h"
 
 #include <stdlib.h>
 

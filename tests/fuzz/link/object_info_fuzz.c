@@ -12,8 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autoptr(arena_t) arena = arena_new();
   struct object_info info;
   struct error err;
-  int rc = record_decode(&object_info_schema, span_of_bytes(bytes), arena, &info,
-                         &err);
+  int rc = record_decode(&object_info_schema, span_of_bytes(bytes), arena,
+                         &info, &err);
   g_assert(rc == 0);
   FOR_EACH (output, info.outputs) {
     uint64_t offset = output->offset - sizeof object;

@@ -1,7 +1,7 @@
 // Writes the input over part of a segment. Every get must then miss or give the
 // value that was put.
-#include "common/store/fragments.h"
 #include "common/base/io.h"
+#include "common/store/fragments.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -25,7 +25,8 @@ TEST(a_path_may_be_escaped_or_not) {
 }
 
 TEST(only_the_last_option_counts) {
-  assert_false(finds_fifo("--jobserver-auth=fifo:@/a b$ --jobserver-auth=-2,-2"));
+  assert_false(
+      finds_fifo("--jobserver-auth=fifo:@/a b$ --jobserver-auth=-2,-2"));
   assert_false(finds_fifo("-k -- X=\\ --jobserver-auth=fifo:@/a b$"));
   assert_false(finds_fifo("--jobserver-auth=fifo:"));
 }

@@ -1,4 +1,5 @@
-// The ELF model gives back the bytes that LLVM wrote, and refuses damaged files.
+// The ELF model gives back the bytes that LLVM wrote, and refuses damaged
+// files.
 #include "common/formats/elf_object.h"
 #include "tests/unit/unit.h"
 
@@ -16,8 +17,9 @@ static struct span assemble(struct arena *arena, const char *triple,
   g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
   assert_true(g_file_set_contents(path, text->str, -1, NULL));
   g_autofree char *object = g_strconcat(path, ".o", NULL);
-  g_autofree char *command = g_strdup_printf(
-      LLVM_TOOLS "/llvm-mc -filetype=obj -triple=%s %s -o %s", triple, path, object);
+  g_autofree char *command =
+      g_strdup_printf(LLVM_TOOLS "/llvm-mc -filetype=obj -triple=%s %s -o %s",
+                      triple, path, object);
   int status = -1;
   assert_true(g_spawn_command_line_sync(command, NULL, NULL, &status, NULL));
   assert_int_equal(status, 0);
@@ -64,8 +66,8 @@ TEST(a_relocation_must_name_a_symbol) {
   assert_int_equal(reloc->addend, 4);
   reloc->symbol = (uint32_t)elf.symbols.count;
   struct error err;
-  assert_int_equal(elf_parse(arena_take(arena, elf_write(&elf)), arena, &elf, &err),
-                   -1);
+  assert_int_equal(
+      elf_parse(arena_take(arena, elf_write(&elf)), arena, &elf, &err), -1);
 }
 
 TEST(every_truncation_is_refused) {

@@ -1,8 +1,8 @@
+#include "common/base/display.h"
+#include "common/base/io.h"
+#include "common/records/activity.h"
 #include "common/records/record_file.h"
 #include "daemon/history/reasons.h"
-#include "common/base/display.h"
-#include "common/records/activity.h"
-#include "common/base/io.h"
 #include "tests/unit/unit.h"
 
 static void add_one(struct totals *totals, void *context G_GNUC_UNUSED) {
@@ -42,7 +42,8 @@ TEST(pruning_keeps_the_newest_files) {
   assert_int_equal(record_file_prune(dir, 8, UINT64_MAX), 8 * each);
   assert_int_equal(record_file_prune(dir, 8, 3 * each), 3 * each);
   assert_int_equal(record_file_disk_bytes(arena_printf(arena, "%s/9", dir)), 0);
-  assert_int_equal(record_file_disk_bytes(arena_printf(arena, "%s/10", dir)), each);
+  assert_int_equal(record_file_disk_bytes(arena_printf(arena, "%s/10", dir)),
+                   each);
   io_remove_tree(dir);
 }
 
@@ -58,7 +59,7 @@ TEST(another_worker_is_a_reason) {
   struct comparison comparison;
   comparison_init(&comparison, arena, &(struct link_request){0}, &before, &now);
   comparison_explain(&comparison, &job, &(struct job_result){0},
-                  &(struct module_state){"a.c", 2, 2}, &record);
+                     &(struct module_state){"a.c", 2, 2}, &record);
   comparison_fini(&comparison);
   assert_int_equal(record.reasons.count, 1);
   assert_string_equal(record.reasons.at[0].kind, "compiler");

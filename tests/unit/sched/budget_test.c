@@ -1,5 +1,5 @@
-#include "daemon/sched/budget.h"
 #include "common/base/io.h"
+#include "daemon/sched/budget.h"
 #include "tests/unit/unit.h"
 
 static void put(const char *root, const char *name, const char *text) {

@@ -17,10 +17,10 @@ int worker_start(uv_loop_t *unused G_GNUC_UNUSED,
                  const struct worker_events *events, void *owner,
                  struct worker **out, struct error *err G_GNUC_UNUSED) {
   *out = arena_alloc(arena, 1, sizeof **out);
-  **out = (struct worker){
-      .events = events,
-      .owner = owner,
-      .activity = arena_alloc(arena, 1, sizeof(struct activity))};
+  **out = (struct worker){.events = events,
+                          .owner = owner,
+                          .activity =
+                              arena_alloc(arena, 1, sizeof(struct activity))};
   return 0;
 }
 

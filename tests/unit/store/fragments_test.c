@@ -1,7 +1,7 @@
 // The fragment store under growth, concurrent writers and damage.
+#include "common/base/io.h"
 #include "common/store/fragments.h"
 #include "common/store/usage.h"
-#include "common/base/io.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-#include "common/store/manager.h"
 #include "common/base/io.h"
+#include "common/store/manager.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>

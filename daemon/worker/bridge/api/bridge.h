@@ -30,8 +30,9 @@ int bridge_new(const struct options *options, const struct side_files *files,
 void bridge_free(struct bridge *bridge); // Accepts NULL.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(bridge_t, bridge_free)
 
-// Whether this worker has a code generator for the target.
-bool bridge_has_target(const char *triple);
+// The size of the target's code pointers, or 0 if this worker has no code
+// generator for it.
+unsigned bridge_pointer_bytes(const char *triple);
 
 // A module with a context of its own, set up as LTO sets it up.
 int bridge_module_parse(struct bridge *bridge, struct span bitcode,

@@ -1,6 +1,6 @@
 // Reads, writes, optimizes and generates code for a module that stands alone.
-#include "daemon/worker/bridge/api/line_steps.hpp"
 #include "daemon/worker/bridge/api/config.hpp"
+#include "daemon/worker/bridge/api/line_steps.hpp"
 
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -120,5 +120,6 @@ int bridge_codegen(struct bridge *bridge, LLVMModuleRef module, GBytes **object,
     return -1;
   *object = toBytes(std::move(buffer));
   auto &context = static_cast<Context &>(unwrap(module)->getContext());
-  return report(lto::finalizeOptimizationRemarks(std::move(context.remarks)), err);
+  return report(lto::finalizeOptimizationRemarks(std::move(context.remarks)),
+                err);
 }

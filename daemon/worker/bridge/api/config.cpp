@@ -5,6 +5,8 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/PassTimingInfo.h>
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Remarks/HotnessThresholdParser.h>
 #include <llvm/Support/CommandLine.h>
@@ -14,7 +16,6 @@
 #include <llvm/TargetParser/SubtargetFeature.h>
 
 using namespace llvm;
-
 
 int bridge_init(const char *const *llvm_args, size_t count, struct error *err) {
 #define TARGET(name)                                                           \
@@ -45,9 +46,16 @@ void bridge_flush_reports(void) {
   outs().flush();
 }
 
-bool bridge_has_target(const char *triple) {
+unsigned bridge_pointer_bytes(const char *triple) {
   std::string ignored;
-  return TargetRegistry::lookupTarget(Triple(triple), ignored) != nullptr;
+  Triple parsed(triple);
+  const Target *target = TargetRegistry::lookupTarget(parsed, ignored);
+  if (!target)
+    return 0;
+  std::unique_ptr<MCRegisterInfo> registers(target->createMCRegInfo(parsed));
+  return std::unique_ptr<MCAsmInfo>(
+             target->createMCAsmInfo(*registers, parsed, {}))
+      ->getCodePointerSize();
 }
 
 static std::string blobPath(const struct digest &id) {

@@ -25,9 +25,7 @@ struct Context : llvm::lto::LTOLLVMContext {
   llvm::LLVMRemarkFileHandle remarks;
 };
 
-
 llvm::Expected<llvm::TargetMachine *> machineFor(struct bridge &bridge,
                                                  llvm::Module &module);
-
 
 } // namespace ltod

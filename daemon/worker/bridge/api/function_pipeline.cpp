@@ -132,7 +132,8 @@ bool bridge_function_describe(bridge_function *function,
 }
 
 span bridge_function_record(bridge_function *function) {
-  Recording recording(session->writer, *function->key, function->first_new_group);
+  Recording recording(session->writer, *function->key,
+                      function->first_new_group);
   {
     SaveAndRestore<internals::PassListener *> listening(internals::passListener,
                                                         &recording);

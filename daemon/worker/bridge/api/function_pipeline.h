@@ -68,13 +68,14 @@ bool bridge_function_describe(struct bridge_function *function,
 // handler returns. It is empty if they did something that a result cannot hold.
 struct span bridge_function_record(struct bridge_function *function);
 
-// Whether what the passes found in the module for `result` is found here too: the
-// names that they looked up, and the constants that they asked for. If not,
+// Whether what the passes found in the module for `result` is found here too:
+// the names that they looked up, and the constants that they asked for. If not,
 // `difference` identifies what is here.
 bool bridge_function_accepts(struct bridge_function *function,
                              struct span result, struct digest *difference);
 
-// Does what the passes would, given an accepted result for an equal description.
+// Does what the passes would, given an accepted result for an equal
+// description.
 void bridge_function_install(struct bridge_function *function,
                              struct span result);
 

@@ -92,7 +92,7 @@ bool hasTypeTests(const Module &module) {
 // The only passes of the default pipeline that read the index. They come first
 // in it, so running them here changes nothing.
 void lowerTypeTests(struct bridge &bridge, Module &module,
-                     const ModuleSummaryIndex &index) {
+                    const ModuleSummaryIndex &index) {
   if (!bridge.config.OptPipeline.empty() ||
       (!hasTypeTests(module) && index.cfiFunctionDefs().empty() &&
        index.cfiFunctionDecls().empty()))

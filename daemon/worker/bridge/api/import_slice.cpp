@@ -1,8 +1,8 @@
 #include "daemon/worker/bridge/api/import_slice.h"
 
 #include "daemon/worker/bridge/api/config.hpp"
-#include "daemon/worker/bridge/api/metadata_walk.hpp"
 #include "daemon/worker/bridge/api/import_source.hpp"
+#include "daemon/worker/bridge/api/metadata_walk.hpp"
 
 #include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/StructuralHash.h>
@@ -16,7 +16,8 @@ namespace {
 class Slicer {
 public:
   Slicer(Source &source, const BackendIndex &decisions)
-      : module(*source.module), decisions(decisions), imported(source.imported) {}
+      : module(*source.module), decisions(decisions),
+        imported(source.imported) {}
 
   void run();
 
@@ -49,7 +50,8 @@ void Slicer::note(GlobalValue &global) {
     aliasees.insert(global.getAliaseeObject());
   }
   // The mover puts every variable that the source names in the source's order.
-  if (isa<GlobalVariable>(global) && !global.hasLocalLinkage() && !global.hasAppendingLinkage())
+  if (isa<GlobalVariable>(global) && !global.hasLocalLinkage() &&
+      !global.hasAppendingLinkage())
     notes.push_back(ValueAsMetadata::get(&global));
 }
 
@@ -161,8 +163,8 @@ int bridge_slice(struct bridge *bridge, const struct job *job, uint32_t source,
   if (report(decisions.read(*job), err) < 0)
     return -1;
   auto context = std::make_unique<Context>(bridge->config);
-  Expected<Source> loaded = loadSource(
-      {toRef(bitcode),decisions.ids[source]}, decisions, *context);
+  Expected<Source> loaded =
+      loadSource({toRef(bitcode), decisions.ids[source]}, decisions, *context);
   if (!loaded)
     return report(loaded.takeError(), err);
   Slicer slicer(*loaded, decisions);

@@ -51,7 +51,8 @@ void LazyMetadata::attach(function_ref<bool(GlobalObject &)> isNeeded) {
       if (!isNeeded(global))
         return false;
       auto id = static_cast<unsigned>(attachment.node);
-      if (auto *node = dyn_cast_or_null<MDNode>(internals::loadMetadata(loader, id)))
+      if (auto *node =
+              dyn_cast_or_null<MDNode>(internals::loadMetadata(loader, id)))
         global.addMetadata(static_cast<unsigned>(attachment.kind), *node);
       return true;
     });

@@ -8,8 +8,8 @@
 // the globals that turn out to be used.
 #pragma once
 
-#include "daemon/worker/bridge/internals/metadata_loader.hpp"
 #include "common/formats/metadata.h"
+#include "daemon/worker/bridge/internals/metadata_loader.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>

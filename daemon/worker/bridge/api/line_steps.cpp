@@ -111,8 +111,8 @@ void Planner::findRepresentatives() {
     if (group.rank && group.rank < rank)
       continue;
     erase_if(group.members, [&](const Step *member) {
-      return group.rank > rank || member->instruction->getParent() ==
-                                      step.instruction->getParent();
+      return group.rank > rank ||
+             member->instruction->getParent() == step.instruction->getParent();
     });
     step.flags |= STEP_CLAIMS_GROUP;
     if (!(step.flags & STEP_IS_CALL))
@@ -136,7 +136,8 @@ void Planner::addEdges(const MachineBasicBlock &block) {
   MachineBasicBlock *other = nullptr;
   SmallVector<MachineOperand, 4> condition;
   if (!block.empty() && !successors.empty() &&
-!info.analyzeBranch(const_cast<MachineBasicBlock &>(block), taken, other, condition) &&
+      !info.analyzeBranch(const_cast<MachineBasicBlock &>(block), taken, other,
+                          condition) &&
       !condition.empty() && other && lineOf(*last)) {
     add(other, lineOf(*last++));
     successors = {taken};

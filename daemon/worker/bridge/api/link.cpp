@@ -57,7 +57,7 @@ AddStreamFn ltod::objectStreams(void (*onObject)(void *, uint32_t, struct span),
 }
 
 Expected<std::unique_ptr<ModuleSummaryIndex>>
-ltod::readShard(struct span index,ArrayRef<std::string> names) {
+ltod::readShard(struct span index, ArrayRef<std::string> names) {
   auto parsed = getModuleSummaryIndex({toRef(index), "index"});
   if (!parsed)
     return parsed.takeError();

@@ -24,6 +24,6 @@ llvm::AddStreamFn objectStreams(void (*onObject)(void *context, uint32_t task,
 // Reads the index of a job's shard. `names` follows the shard's sources, and
 // takes the place of the positions by which the index knows them.
 llvm::Expected<std::unique_ptr<llvm::ModuleSummaryIndex>>
-readShard(struct span index,llvm::ArrayRef<std::string> names);
+readShard(struct span index, llvm::ArrayRef<std::string> names);
 
 } // namespace ltod

@@ -17,7 +17,6 @@ using namespace ltod;
 
 namespace {
 
-
 // The call graph profile lists the whole module, and only the AsmPrinter reads
 // it.
 void describe_module(FunctionWriter &key, const Module &module) {
@@ -94,7 +93,8 @@ std::optional<Encoding> describe(FunctionWriter &key, Function &function,
   key.begin_key(function);
   describe_module(key, *function.getParent());
   describe_surroundings(key, function);
-  if (!describe_globals(key, target, hooks.most_constants(key.instruction_count())))
+  if (!describe_globals(key, target,
+                        hooks.most_constants(key.instruction_count())))
     return std::nullopt;
   describe_units(key);
   return key.finish_key();
@@ -176,7 +176,7 @@ private:
     std::optional<Encoding> description;
     if (!function.hasAvailableExternallyLinkage() &&
         hooks.admits(hooks.context, wrap(&function)))
-      description =describe(key, function, info.getTarget(), hooks);
+      description = describe(key, function, info.getTarget(), hooks);
     described = description.has_value();
     if (!description)
       return;

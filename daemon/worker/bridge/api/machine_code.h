@@ -3,7 +3,8 @@
 // Two passes join the stock pipeline. One describes a function just before
 // instruction selection, when the last IR pass has run; given code for that
 // description, it turns off the machine passes. The other, just before the
-// AsmPrinter, puts that code in place, or writes down new code. So LLVM itself writes every object, with its debug information.
+// AsmPrinter, puts that code in place, or writes down new code. So LLVM itself
+// writes every object, with its debug information.
 #pragma once
 
 #include "common/base/span.h"

@@ -1,5 +1,5 @@
-// Some of LLVM's code writes to its own options: AArch64 sets the limits of jump
-// tables there. A linker ends after one link, and a worker must forget.
+// Some of LLVM's code writes to its own options: AArch64 sets the limits of
+// jump tables there. A linker ends after one link, and a worker must forget.
 #include "daemon/worker/bridge/api/bridge.h"
 
 #include <llvm/Support/CommandLine.h>

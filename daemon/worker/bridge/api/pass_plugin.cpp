@@ -1,6 +1,6 @@
-// Tells the profiler which pass of the optimizer runs on which function. The worker
-// is its own pass plugin, which is how it reaches the PassBuilder of every
-// pipeline that LLVM's LTO code builds.
+// Tells the profiler which pass of the optimizer runs on which function. The
+// worker is its own pass plugin, which is how it reaches the PassBuilder of
+// every pipeline that LLVM's LTO code builds.
 #include "daemon/worker/bridge/api/config.hpp"
 #include "daemon/worker/profiler/profiler.h"
 

@@ -1,7 +1,7 @@
 #include "daemon/worker/bridge/api/placeholders.h"
 
-#include "daemon/worker/bridge/api/metadata_walk.hpp"
 #include "daemon/worker/bridge/api/config.hpp"
+#include "daemon/worker/bridge/api/metadata_walk.hpp"
 #include "daemon/worker/bridge/internals/module_state.hpp"
 
 #include <llvm/IR/InlineAsm.h>
@@ -27,7 +27,8 @@ private:
   template <typename List, typename Item> void push(List &list, Item item) {
     list.at = static_cast<Item *>(
         // NOLINTNEXTLINE(bugprone-sizeof-expression): some items are pointers.
-        arena_grow(arena, static_cast<void *>(list.at), list.count, sizeof item));
+        arena_grow(arena, static_cast<void *>(list.at), list.count,
+                   sizeof item));
     list.at[list.count++] = item;
   }
 
@@ -71,9 +72,9 @@ void Lister::addNode(MDNode &node) {
     if (!field)
       return;
     DISubprogram *function = functionOf(node);
-    push(out.lines, bridge_line{wrap(&node), &field, field, indexOf(file),
-                                wrap(function),
-                                function ? function->getLine() : 0});
+    push(out.lines,
+         bridge_line{wrap(&node), &field, field, indexOf(file), wrap(function),
+                     function ? function->getLine() : 0});
   });
 }
 
@@ -142,8 +143,9 @@ GBytes *bridge_describe_machine(const struct bridge *bridge) {
   SmallVector<char, 0> text;
   raw_svector_ostream(text)
       << machine.getTargetTriple().str() << ' ' << machine.getRelocationModel()
-      << ' ' << machine.getCodeModel() << ' ' << internals::largeDataThreshold(machine)
-      << ' ' << machine.Options.MCOptions.ABIName;
+      << ' ' << machine.getCodeModel() << ' '
+      << internals::largeDataThreshold(machine) << ' '
+      << machine.Options.MCOptions.ABIName;
   return toBytes(std::move(text));
 }
 

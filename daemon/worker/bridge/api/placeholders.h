@@ -52,7 +52,8 @@ void bridge_drop_source_cookies(LLVMModuleRef module);
 // value's uses, and the counter that makes new names unique.
 GBytes *bridge_describe_state(LLVMModuleRef module);
 
-// What the target machine took from the flags of the module that it was made for.
+// What the target machine took from the flags of the module that it was made
+// for.
 GBytes *bridge_describe_machine(const struct bridge *bridge);
 
 // Moves the target machine, which bridge_import makes, to another bridge.

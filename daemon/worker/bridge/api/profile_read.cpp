@@ -1,4 +1,4 @@
-// Reads whole profiles.
+// Reads what a link needs to know of a whole profile.
 #include "daemon/worker/bridge/api/samples.hpp"
 #include "daemon/worker/bridge/internals/private_members.hpp"
 
@@ -104,12 +104,13 @@ Expected<GBytes *> ltod::writeIndexed(const SampleProfileMap &profiles,
   return toBytes(std::move(buffer));
 }
 
+static uint32_t flagsOfName(FunctionId name) {
+  return name.isStringRef() && name.stringRef().contains(".llvm.")
+             ? SAMPLES_PROMOTED_NAMES
+             : 0U;
+}
+
 static uint32_t flagsOf(const FunctionSamples &function) {
-  auto flagsOfName = [](FunctionId name) {
-    return name.isStringRef() && name.stringRef().contains(".llvm.")
-               ? SAMPLES_PROMOTED_NAMES
-               : 0U;
-  };
   uint32_t flags = flagsOfName(function.getFunction());
   if (function.getContext().getAllAttributes())
     flags |= SAMPLES_UNUSUAL;
@@ -137,7 +138,7 @@ static struct sample_traits traitsOf(SampleProfileReader &reader) {
       {reader.profileIsProbeBased(), SAMPLES_PROBE_BASED},
       {reader.profileIsPreInlined(), SAMPLES_PREINLINED},
       {reader.profileIsFS(), SAMPLES_FLOW_SENSITIVE},
-      {!hasThresholds, SAMPLES_UNUSUAL},
+      {!hasThresholds || hasAttributes(reader), SAMPLES_UNUSUAL},
       {reader.useMD5() && FunctionSamples::HasUniqSuffix, SAMPLES_UNUSUAL},
       {reader.getFormat() == SPF_Ext_Binary, SAMPLES_INDEXED},
       {reader.useMD5(), SAMPLES_HASHED_NAMES},
@@ -148,6 +149,9 @@ static struct sample_traits traitsOf(SampleProfileReader &reader) {
     traits.flags |= holds ? flag : 0;
   for (const auto &[hash, function] : reader.getProfiles())
     traits.flags |= flagsOf(function);
+  if (traits.flags & SAMPLES_INDEXED)
+    for (FunctionId name : *reader.getNameTable())
+      traits.flags |= flagsOfName(name);
   return traits;
 }
 
@@ -186,9 +190,13 @@ int bridge_samples_read(struct span profile, struct arena *arena,
                         struct error *err) {
   Samples samples;
   FunctionSamples::HasUniqSuffix = true; // Only an indexed profile says.
-  if (report(
-          samples.read(MemoryBuffer::getMemBufferCopy(toRef(profile)), false),
-          err) < 0)
+  // The readers of the other formats need a copy that ends with a zero.
+  auto buffer = MemoryBuffer::getMemBuffer(toRef(profile), "", false);
+  bool isIndexed = profile.size > 2 * sizeof(uint64_t) &&
+                   SampleProfileReaderExtBinary::hasFormat(*buffer);
+  if (!isIndexed)
+    buffer = MemoryBuffer::getMemBufferCopy(toRef(profile));
+  if (report(samples.read(std::move(buffer), isIndexed), err) < 0)
     return -1;
   if (!hasSummary(*samples.reader))
     return error_set(err, "it has no summary");
@@ -197,6 +205,10 @@ int bridge_samples_read(struct span profile, struct arena *arena,
   Totals totals(arena);
   for (const auto &[hash, function] : profiles)
     totals.add(function.getFunction(), function.getTotalSamples());
+  auto add = [&](FunctionId name, uint64_t total) { totals.add(name, total); };
+  if (isIndexed &&
+      report(samples.check(visitTotals(*samples.reader, add)), err) < 0)
+    return -1;
   totals.moveTo(*functions);
   if (traits->flags & (SAMPLES_INDEXED | SAMPLES_INDIVISIBLE))
     return 0;

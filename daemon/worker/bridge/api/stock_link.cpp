@@ -111,7 +111,7 @@ Error runLink(lto::Config &config, const struct bridge_stock_link &link) {
   }
   // A symbol table that LLVM builds itself goes with its file.
   config.KeepSymbolNameCopies = true;
-  lto::LTO lto(std::move(config),inspection.backend(),
+  lto::LTO lto(std::move(config), inspection.backend(),
                std::max(job.options.partitions, 1U), kindOf(job.options));
   for (uint32_t i = 0; i < job.modules.count; i++)
     if (Error failure = addInput(lto, link, i))

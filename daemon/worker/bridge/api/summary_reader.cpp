@@ -11,13 +11,15 @@ using namespace ltod;
 
 static_assert(LINKAGE_COMMON == unsigned{GlobalValue::CommonLinkage} &&
               LINKAGE_APPENDING == unsigned{GlobalValue::AppendingLinkage} &&
-              VISIBILITY_PROTECTED == unsigned{GlobalValue::ProtectedVisibility} &&
+              VISIBILITY_PROTECTED ==
+                  unsigned{GlobalValue::ProtectedVisibility} &&
               HOTNESS_CRITICAL ==
                   static_cast<unsigned>(CalleeInfo::HotnessType::Critical));
 
 namespace {
 
-template <typename T> span copyOf(struct arena *arena, const std::vector<T> &items) {
+template <typename T>
+span copyOf(struct arena *arena, const std::vector<T> &items) {
   return arena_copy(arena, span_of(items.data(), items.size() * sizeof(T)));
 }
 
@@ -121,7 +123,8 @@ bool Flattener::addSymbols(const lto::InputFile &file) {
       spelling = SPELLING_ESCAPED;
     if (spelling != SPELLING_NONE && spelled != symbol.getName())
       return false;
-    uint64_t guid = GlobalValue::getGUIDAssumingExternalLinkage(symbol.getName());
+    uint64_t guid =
+        GlobalValue::getGUIDAssumingExternalLinkage(symbol.getName());
     symbols.push_back({nameOf(guid), spelling, symbol.isUsed(),
                        positions.lookup_or(guid, NO_GLOBAL)});
   }
@@ -141,7 +144,8 @@ void flatten(lto::InputFile &file, struct arena *arena, module_summary &out) {
   Flattener flat;
   if (!index || !flat.addGlobals(**index) || !flat.addSymbols(file))
     return;
-  ModuleHash hash = (*index)->modulePaths().lookup(module.getModuleIdentifier());
+  ModuleHash hash =
+      (*index)->modulePaths().lookup(module.getModuleIdentifier());
   out.is_plain = true;
   out.hash = arena_copy(arena, span_of(hash.data(), sizeof hash));
   out.flags = (*index)->getFlags();

@@ -156,7 +156,7 @@ int bridge_read_shard(const struct bridge_link *link, uint32_t task,
   Describer describer(*link, index);
   StringRef own;
   for (size_t i = 0; i < shard.sources.count; i++) {
-    StringRef name =index.addModule(ids[i])->first();
+    StringRef name = index.addModule(ids[i])->first();
     describer.inputs[name] = shard.sources.at[i];
     if (shard.sources.at[i] == shard.input)
       own = name;

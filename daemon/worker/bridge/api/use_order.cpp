@@ -1,4 +1,5 @@
-// Bitcode can hold the order of uses too, but LLVM takes far longer to write it.
+// Bitcode can hold the order of uses too, but LLVM takes far longer to write
+// it.
 #include "daemon/worker/bridge/api/placeholders.h"
 #include "daemon/worker/bridge/internals/module_state.hpp"
 
@@ -18,7 +19,8 @@ private:
   void addValue(const Value &value);
   void addUser(const User &user);
 
-  DenseMap<const User *, uint32_t> numbers; // From one; dead constants have none.
+  DenseMap<const User *, uint32_t>
+      numbers; // From one; dead constants have none.
   std::vector<const Value *> values;
 };
 

@@ -42,8 +42,8 @@ Fact &IndexWriter::addFact(uint64_t guid, uint32_t module,
   fact.live = summary.isLive();
   // Propagation has made the flag the same on every copy.
   fact.dso_local = index.withDSOLocalPropagation()
-                      ? summary.isDSOLocal()
-                      : index.getValueInfo(guid).isDSOLocal();
+                       ? summary.isDSOLocal()
+                       : index.getValueInfo(guid).isDSOLocal();
   if (const auto *variable = dyn_cast<GlobalVarSummary>(&summary)) {
     fact.read_only = variable->maybeReadOnly();
     fact.write_only = variable->maybeWriteOnly();
@@ -113,8 +113,9 @@ void IndexWriter::writeIndex(const GVSummaryMapTy &defined,
   writeIndexToFile(index, stream, &summaries);
 }
 
-struct backend_index IndexWriter::write(StringRef module, const GVSummaryMapTy &defined,
-                                std::vector<Import> &imports) {
+struct backend_index IndexWriter::write(StringRef module,
+                                        const GVSummaryMapTy &defined,
+                                        std::vector<Import> &imports) {
   modules.assign({module});
   facts.clear();
   backends++;
@@ -213,7 +214,7 @@ Error BackendIndex::read(const struct job &job) {
   index->setBlockCount(given.block_count);
 
   ArrayRef modules(job.modules.at, job.modules.count);
-  std::vector<std::string> wanted =idsOf(job);
+  std::vector<std::string> wanted = idsOf(job);
   StringMap<StringRef> renamed;
   for (const auto &[module, id] : zip(modules, wanted))
     renamed[moduleId(job, "", module.name)] = id;

@@ -11,8 +11,8 @@ namespace ltod {
 
 using Fact = struct fact;
 
-// The ID by which LLVM knows a module; see JOB_ID_MARK. A thin link's IDs have no
-// number.
+// The ID by which LLVM knows a module; see JOB_ID_MARK. A thin link's IDs have
+// no number.
 std::string moduleId(const struct job &job, llvm::StringRef number,
                      llvm::StringRef name);
 
@@ -34,8 +34,8 @@ public:
   IndexWriter(const llvm::ModuleSummaryIndex &index, const struct options &);
 
   struct backend_index write(llvm::StringRef module,
-                     const llvm::GVSummaryMapTy &defined,
-                     std::vector<Import> &imports);
+                             const llvm::GVSummaryMapTy &defined,
+                             std::vector<Import> &imports);
 
   std::vector<llvm::StringRef> modules; // In the order that the facts use.
   uint64_t instructions = 0;

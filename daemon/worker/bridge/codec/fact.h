@@ -1,11 +1,11 @@
 // One thing that a thin link tells a backend about a global. LLVM's own shards
 // are slow to write and lose dso_local on whatever is not imported, so a
-// backend's index is a flat list of just the facts that it reads. It sees nothing
-// else, which makes a key over them complete.
+// backend's index is a flat list of just the facts that it reads. It sees
+// nothing else, which makes a key over them complete.
 //
-// First come the module's own definitions, each followed by the local symbols of
-// other modules that it is the first to use. Then come the imports, by source and
-// GUID, and what they use.
+// First come the module's own definitions, each followed by the local symbols
+// of other modules that it is the first to use. Then come the imports, by
+// source and GUID, and what they use.
 #pragma once
 
 #include <stdint.h>

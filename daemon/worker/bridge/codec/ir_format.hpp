@@ -12,8 +12,8 @@
 //   lists       = (number rank*)* 0
 //
 // The lists are those that are out of their natural order: the uses of local
-// values, then the uses of constants, the blocks by number, and the debug records
-// of each value.
+// values, then the uses of constants, the blocks by number, and the debug
+// records of each value.
 #pragma once
 
 #include "common/base/span.h"

@@ -72,8 +72,8 @@ std::optional<Encoding> FunctionKey::describe(AttributeSet cost_model,
   tracked_.clear();
   addressed_.clear();
   writer_.begin_key(function_);
-  size_t budget =
-      limits.per_function + (limits.per_instruction * writer_.instruction_count());
+  size_t budget = limits.per_function +
+                  (limits.per_instruction * writer_.instruction_count());
   if (!add_globals(budget))
     return std::nullopt;
   writer_.add_state(analyses_.getCachedResult<AssumptionAnalysis>(function_),
@@ -125,12 +125,10 @@ bool FunctionKey::add_globals(size_t &budget) {
       return false;
     writer_.add_global(*global);
     addressed_.push_back(global);
-    bool is_tracked =
-        globals_analysis_ &&
-        internals::tracksGlobal(*globals_analysis_, *global);
-    out.numbers(is_tracked,
-                is_tracked &&
-internals::tracksPointee(*globals_analysis_, *global));
+    bool is_tracked = globals_analysis_ &&
+                      internals::tracksGlobal(*globals_analysis_, *global);
+    out.numbers(is_tracked, is_tracked && internals::tracksPointee(
+                                              *globals_analysis_, *global));
     if (is_tracked)
       tracked_.push_back(global);
   }
@@ -160,7 +158,7 @@ void FunctionKey::add_function(Function &function) {
     writer_.add_global(function);
     addressed_.push_back(&function);
     out.number(globals_analysis_ &&
-internals::tracksGlobal(*globals_analysis_, function));
+               internals::tracksGlobal(*globals_analysis_, function));
   }
   if (&function != &function_ || writer_.calls_itself() || !is_opaque)
     add_effects(out, function);
@@ -175,7 +173,8 @@ void FunctionKey::add_effects(Bytes &out, Function &callee) {
     effects &= globals_analysis_->getMemoryEffects(&callee);
   out.number(effects.toIntValue());
 
-  if (tracked_.empty() || !internals::knowsAccessesOf(*globals_analysis_, callee))
+  if (tracked_.empty() ||
+      !internals::knowsAccessesOf(*globals_analysis_, callee))
     return out.number(0);
   // A call without arguments gets the answer for the callee alone.
   CallInst *probe = CallInst::Create(&callee, ArrayRef<Value *>());

@@ -14,7 +14,6 @@ using namespace llvm;
 namespace ltod {
 namespace {
 
-
 template <typename T> SmallVector<T, 16> read_list(Cursor &in) {
   SmallVector<T, 16> values(in.count());
   for (T &value : values)
@@ -67,14 +66,14 @@ void FunctionReader::replace_body() {
   for (const LaterOperand &later : later_) {
     require(later.index < instructions_[later.user]->getNumOperands());
     instructions_[later.user]->setOperand(later.index,
-checked(instructions_, later.value));
+                                          checked(instructions_, later.value));
   }
 
   current_ = 0;
   while (uint64_t step = body_.number()) {
     current_ += step - 1;
     Instruction *next = checked(instructions_, current_);
-    next->getParent()->insertDbgRecordBefore(record(),next->getIterator());
+    next->getParent()->insertDbgRecordBefore(record(), next->getIterator());
   }
   require(later_.size() == forward);
   use_orders();
@@ -179,7 +178,7 @@ Instruction *FunctionReader::create(const Head &head) {
   case Instruction::PHI: {
     PHINode *phi = PHINode::Create(head.type, operands_.size());
     for (Value *value : operands_)
-      phi->addIncoming(value,expect<BasicBlock>(operand(0)));
+      phi->addIncoming(value, expect<BasicBlock>(operand(0)));
     return phi;
   }
   case Instruction::Select:
@@ -196,7 +195,8 @@ Instruction *FunctionReader::create(const Head &head) {
     return InsertElementInst::Create(at(0), at(1), at(2));
   case Instruction::ShuffleVector: {
     SmallVector<int, 16> mask = read_list<int>(body_);
-    require(!mask.empty() && ShuffleVectorInst::isValidOperands(at(0), at(1), mask));
+    require(!mask.empty() &&
+            ShuffleVectorInst::isValidOperands(at(0), at(1), mask));
     return new ShuffleVectorInst(at(0), at(1), mask);
   }
   case Instruction::ExtractValue:
@@ -230,7 +230,8 @@ Instruction *FunctionReader::create_memory_access(const Head &head) {
     return GetElementPtrInst::Create(source, base, indices);
   }
   case Instruction::Alloca:
-    return new AllocaInst(type(body_),expect<PointerType>(head.type)->getAddressSpace(),
+    return new AllocaInst(type(body_),
+                          expect<PointerType>(head.type)->getAddressSpace(),
                           at(0), Align());
   case Instruction::Fence:
     return new FenceInst(context_, order);
@@ -247,7 +248,7 @@ Instruction *FunctionReader::create_memory_access(const Head &head) {
 
 Instruction *FunctionReader::create_terminator(const Head &head) {
   auto at = [&](size_t index) { return checked(operands_, index); };
-  auto block = [&](size_t index) {return expect<BasicBlock>(at(index)); };
+  auto block = [&](size_t index) { return expect<BasicBlock>(at(index)); };
   size_t count = operands_.size();
   switch (head.opcode) {
   case Instruction::Br:
@@ -281,7 +282,7 @@ Instruction *FunctionReader::create_terminator(const Head &head) {
 
 // The operands are the arguments, the bundles, the successors and the callee.
 Instruction *FunctionReader::create_call(const Head &head) {
-  auto *signature =expect<FunctionType>(type(body_));
+  auto *signature = expect<FunctionType>(type(body_));
   AttributeList list = attributes(body_);
   SmallVector<std::pair<StringRef, size_t>, 2> tags(body_.count());
   for (auto &[tag, size] : tags) {

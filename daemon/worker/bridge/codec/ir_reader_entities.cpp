@@ -29,7 +29,8 @@ ConstantRange read_range(Cursor &in) {
   return {lower, upper};
 }
 
-Attribute::AttrKind read_kind(Cursor &in, bool (*has_form)(Attribute::AttrKind)) {
+Attribute::AttrKind read_kind(Cursor &in,
+                              bool (*has_form)(Attribute::AttrKind)) {
   uint64_t number = in.number();
   require(number < Attribute::EndAttrKinds);
   auto kind = static_cast<Attribute::AttrKind>(number);
@@ -114,7 +115,8 @@ Type *FunctionReader::define_type() {
     return FunctionType::get(first, ArrayRef(parts).drop_front(), detail);
   if (id == Type::ArrayTyID)
     return ArrayType::get(first, detail);
-  require(detail && isUInt<16>(detail) && VectorType::isValidElementType(first));
+  require(detail && isUInt<16>(detail) &&
+          VectorType::isValidElementType(first));
   return VectorType::get(first, detail, id == Type::ScalableVectorTyID);
 }
 
@@ -186,7 +188,8 @@ SmallVector<Constant *, 8> FunctionReader::constant_parts() {
 Constant *FunctionReader::define_aggregate(Type *result) {
   SmallVector<Constant *, 8> parts = constant_parts();
   for (auto [index, part] : enumerate(parts))
-    require(part->getType() == GetElementPtrInst::getTypeAtIndex(result, index));
+    require(part->getType() ==
+            GetElementPtrInst::getTypeAtIndex(result, index));
   if (auto *array = dyn_cast<ArrayType>(result)) {
     require(parts.size() == array->getNumElements());
     return ConstantArray::get(array, parts);
@@ -244,7 +247,8 @@ Value *FunctionReader::define_constant() {
   case Value::ConstantVectorVal:
     return define_aggregate(result);
   case Value::DSOLocalEquivalentVal:
-    return DSOLocalEquivalent::get(expect<GlobalValue>(constant_parts().front()));
+    return DSOLocalEquivalent::get(
+        expect<GlobalValue>(constant_parts().front()));
   case Value::NoCFIValueVal:
     return NoCFIValue::get(expect<GlobalValue>(constant_parts().front()));
   case Value::ConstantExprVal:
@@ -275,8 +279,9 @@ Constant *FunctionReader::define_expression(Type *result) {
     return ConstantExpr::get(opcode, first, parts[1], flags);
   }
   Type *source = type(in);
-  require(first->getType()->isPtrOrPtrVectorTy() &&
-          GetElementPtrInst::getIndexedType(source, ArrayRef(parts).drop_front()));
+  require(
+      first->getType()->isPtrOrPtrVectorTy() &&
+      GetElementPtrInst::getIndexedType(source, ArrayRef(parts).drop_front()));
   std::optional<ConstantRange> range;
   if (in.number())
     range = read_range(in);
@@ -288,7 +293,7 @@ Constant *FunctionReader::define_expression(Type *result) {
 Function *FunctionReader::define_function() {
   Cursor &in = definitions_;
   StringRef name = in.text();
-  auto *signature =expect<FunctionType>(type(in));
+  auto *signature = expect<FunctionType>(type(in));
   auto *declared = expect<Function>(
       function_.getParent()->getOrInsertFunction(name, signature).getCallee());
   if (!declared->isIntrinsic()) {
@@ -362,8 +367,8 @@ Metadata *FunctionReader::define_location(bool is_distinct) {
   if (is_distinct)
     return DILocation::getDistinct(context_, at_line, column, scope, inlined_at,
                                    flags & 1, group, flags >> 1);
-  return DILocation::get(context_, at_line, column, scope, inlined_at, flags & 1,
-                         group, flags >> 1);
+  return DILocation::get(context_, at_line, column, scope, inlined_at,
+                         flags & 1, group, flags >> 1);
 }
 
 Metadata *FunctionReader::define_block(unsigned kind) {

@@ -14,8 +14,8 @@ static void relink_use(Use &use) {
   use.set(use.get());
 }
 
-// `list` is in its natural order, and the result gives the position that each of
-// its items is to have. `relink` moves one to the front.
+// `list` is in its natural order, and the result gives the position that each
+// of its items is to have. `relink` moves one to the front.
 template <typename T, typename Relink>
 void FunctionReader::reorder(ArrayRef<T *> list, Relink relink) {
   SmallVector<T *, 16> wanted(list.size());

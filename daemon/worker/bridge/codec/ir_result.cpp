@@ -95,11 +95,13 @@ bool names_mean_the_same(FunctionKey &key, Cursor &in, digest *difference) {
 }
 
 // Up to the first that differs, the passes would ask for the same constants.
-bool constants_are_used_alike(FunctionKey &key, Cursor &in, digest *difference) {
+bool constants_are_used_alike(FunctionKey &key, Cursor &in,
+                              digest *difference) {
   uint64_t count = in.number();
   if (!count)
     return true;
-  FunctionReader reader(key.function(), key.entities(), {in.block(), {}, {}}, 0);
+  FunctionReader reader(key.function(), key.entities(), {in.block(), {}, {}},
+                        0);
   for (uint64_t i = 0; i < count; i++) {
     auto *constant = expect<Constant>(reader.constant(reader.facts()));
     bool is_used = constant->hasUseList() && key.has_outside_use(*constant);
@@ -147,7 +149,8 @@ bool Recording::is_made_of_known(const Constant &constant) const {
   return writer_.reference_of(&constant) ||
          (!isa<GlobalValue>(constant) &&
           all_of(constant.operand_values(), [&](const Value *part) {
-            return isa<Constant>(part) && is_made_of_known(*cast<Constant>(part));
+            return isa<Constant>(part) &&
+                   is_made_of_known(*cast<Constant>(part));
           }));
 }
 
@@ -176,8 +179,10 @@ void Recording::onDiagnostic(const DiagnosticInfo &diagnostic) {
 // the call graph walk that a call has become direct.
 bool Recording::is_intact() const {
   return !has_diagnostic_ && last_function_ &&
-         (last_variable_ || !had_variables_) && !is_contained(known_, nullptr) &&
-         all_of(asked_, [](const Asked &asked) { return asked.constant != nullptr; }) &&
+         (last_variable_ || !had_variables_) &&
+         !is_contained(known_, nullptr) &&
+         all_of(asked_,
+                [](const Asked &asked) { return asked.constant != nullptr; }) &&
          none_of(indirect_calls_, as_direct_call);
 }
 
@@ -239,8 +244,8 @@ bool Recording::finish(Bytes &out, const Encoding &key, bool changed) {
   write_effects();
   writer_.add_body(function_);
   size_t budget = SIZE_MAX;
-  writer_.add_state(key_.analyses().getCachedResult<AssumptionAnalysis>(function_),
-                    budget);
+  writer_.add_state(
+      key_.analyses().getCachedResult<AssumptionAnalysis>(function_), budget);
   std::optional<Encoding> result = writer_.finish_result();
   auto is_accounted_for = [&](Function *declared) {
     return declared->isIntrinsic() || looked_up_.contains(declared->getName());

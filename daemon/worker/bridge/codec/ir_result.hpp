@@ -1,8 +1,8 @@
 // One run of a pipeline on a function, watched so that its result can be
 // written down, and the replay of such a result.
 //
-//   result  = names meanings[32] constants definitions changed groups body order
-//   effects = (constant has-outside-use)* functions function* variables
+//   result  = names meanings[32] constants definitions changed groups body
+//   order effects = (constant has-outside-use)* functions function* variables
 //             variable* (global attributes-or-alignment)* 0 profile
 //
 // The effects open the definitions. An empty body stands for the key's.
@@ -56,7 +56,8 @@ private:
   bool has_diagnostic_ = false;
 
   llvm::SmallVector<Before, 16> before_;
-  llvm::SmallVector<llvm::WeakVH, 16> known_; // Constants that passes can destroy.
+  llvm::SmallVector<llvm::WeakVH, 16>
+      known_; // Constants that passes can destroy.
   llvm::SmallVector<llvm::WeakTrackingVH, 4> indirect_calls_;
   llvm::WeakVH last_function_, last_variable_;
   bool had_variables_;

@@ -9,7 +9,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
-
 using namespace llvm;
 
 namespace ltod {
@@ -18,7 +17,6 @@ namespace {
 uint64_t tagged(OperandTag tag, uint64_t value) {
   return (value << OPERAND_TAG_BITS) | tag;
 }
-
 
 // Whether the call tells passes no more about its callee than the attributes.
 bool is_plain_call(const CallBase &call) {
@@ -143,7 +141,8 @@ void FunctionWriter::instruction(Instruction &instruction) {
                (location ? HAS_LOCATION : 0) |
                (has_attachments ? HAS_ATTACHMENTS : 0));
   type(body_, instruction.getType());
-  body_.numbers(instruction.getRawSubclassOptionalData(), internals::rawDataOf(instruction),
+  body_.numbers(instruction.getRawSubclassOptionalData(),
+                internals::rawDataOf(instruction),
                 instruction.getNumOperands());
   auto *call = dyn_cast<CallBase>(&instruction);
   for (Use &use : instruction.operands()) {
@@ -178,7 +177,7 @@ void FunctionWriter::operand(Value *value) {
   } else if (auto *block = dyn_cast<BasicBlock>(value)) {
     unsigned position = block_positions_[block->getNumber()];
     body_.number(
-        tagged(OPERAND_BLOCK,distance_between(current_block_, position)));
+        tagged(OPERAND_BLOCK, distance_between(current_block_, position)));
   } else if (auto *argument = dyn_cast<Argument>(value)) {
     body_.number(tagged(OPERAND_ARGUMENT, argument->getArgNo()));
   } else if (auto *wrapped = dyn_cast<MetadataAsValue>(value)) {

@@ -7,8 +7,8 @@
 // and a result that refers to them by number fits both.
 #pragma once
 
-#include "daemon/worker/bridge/codec/ir_format.hpp"
 #include "common/base/digest.h"
+#include "daemon/worker/bridge/codec/ir_format.hpp"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallPtrSet.h>

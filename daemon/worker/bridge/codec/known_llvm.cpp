@@ -18,7 +18,8 @@ constexpr unsigned metadataKinds = 0
     ;
 
 constexpr unsigned attachmentKinds = 0
-#define LLVM_FIXED_MD_KIND(id, name, value) +1 // NOLINT(bugprone-macro-parentheses)
+#define LLVM_FIXED_MD_KIND(id, name, value)                                    \
+  +1 // NOLINT(bugprone-macro-parentheses)
 #include <llvm/IR/FixedMetadataKinds.def>
     ;
 

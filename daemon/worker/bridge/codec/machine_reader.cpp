@@ -1,8 +1,8 @@
 // Rebuilds a MachineFunction from the format of machine_format.hpp. The
 // bytes are our own and the store has checked them, so this bounds what it
 // reads but does not judge whether the instructions make sense.
-#include "daemon/worker/bridge/codec/machine_format.hpp"
 #include "daemon/worker/bridge/codec/ir_reader.hpp"
+#include "daemon/worker/bridge/codec/machine_format.hpp"
 #include "daemon/worker/bridge/internals/x86_frame.hpp"
 
 #include <llvm/CodeGen/MachineConstantPool.h>
@@ -130,8 +130,8 @@ private:
     unsigned next = 0;
     repeat([&] {
       Align align = alignment();
-      exact &= machine.getConstantPool()->getConstantPoolIndex(
-                   sized_constant(), align) == next++;
+      exact &= machine.getConstantPool()->getConstantPoolIndex(sized_constant(),
+                                                               align) == next++;
     });
   }
 
@@ -284,7 +284,8 @@ private:
     Align align = alignment();
     value.setAlignment(align, number());
     if (flags & BLOCK_IR_ADDRESS_TAKEN)
-      value.setAddressTakenIRBlock(expect<BlockAddress>(entities.constant(in))->getBasicBlock());
+      value.setAddressTakenIRBlock(
+          expect<BlockAddress>(entities.constant(in))->getBasicBlock());
     repeat([&] { value.addSuccessorWithoutProb(machine_block()); });
     repeat([&] { value.push_back(instruction()); });
   }

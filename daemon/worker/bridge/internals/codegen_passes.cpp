@@ -1,6 +1,6 @@
 // Tells the profiler which pass of the code generator runs on which function.
-#include "daemon/worker/bridge/convert.hpp"
 #include "common/base/intercept.h"
+#include "daemon/worker/bridge/convert.hpp"
 #include "daemon/worker/profiler/profiler.h"
 
 #include <llvm/Pass.h>

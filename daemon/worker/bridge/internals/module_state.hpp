@@ -6,9 +6,9 @@
 
 namespace ltod::internals {
 
-// Calls `visit` with each line of a node, and the file that the line is in. LLVM
-// has no setters for lines, and building every node again would cost more than
-// the import did. The lines of macros are left out.
+// Calls `visit` with each line of a node, and the file that the line is in.
+// LLVM has no setters for lines, and building every node again would cost more
+// than the import did. The lines of macros are left out.
 void visitLines(llvm::MDNode &node,
                 llvm::function_ref<void(uint32_t &, llvm::DIFile *)> visit);
 

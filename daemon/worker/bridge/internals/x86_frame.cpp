@@ -21,7 +21,8 @@ public:
 void ltod::internals::noteMovingStackPointer(MachineFunction &machine) {
   MachineBasicBlock *scratch = machine.CreateMachineBasicBlock();
   machine.push_back(scratch);
-  static_cast<const X86FrameLowering *>(machine.getSubtarget().getFrameLowering())
+  static_cast<const X86FrameLowering *>(
+      machine.getSubtarget().getFrameLowering())
       ->BuildCFI(*scratch, scratch->end(), {},
                  MCCFIInstruction::createAdjustCfaOffset(nullptr, 0),
                  MachineInstr::NoFlags);

@@ -1,8 +1,8 @@
 #include "daemon/worker/function_cache/code/code_cache.h"
 
 #include "daemon/worker/bridge/api/machine_code.h"
-#include "daemon/worker/function_cache/code/parallel_codegen.h"
 #include "daemon/worker/function_cache/code/eligible.h"
+#include "daemon/worker/function_cache/code/parallel_codegen.h"
 #include "daemon/worker/function_cache/scope.h"
 
 struct generation {
@@ -52,11 +52,13 @@ static void on_finished(void *context, LLVMValueRef function,
   struct job_result *result = &generation->run->result;
   result->code_reused += outcome == REPLAY_REUSED;
   result->code_compiled += outcome != REPLAY_REUSED;
-  parallel_codegen_advance(generation->parallel, function, outcome == REPLAY_COMPILED);
+  parallel_codegen_advance(generation->parallel, function,
+                           outcome == REPLAY_COMPILED);
 }
 
-int code_cache_generate(struct run *run, struct bridge *bridge, LLVMModuleRef module,
-                  GBytes **object, struct error *err) {
+int code_cache_generate(struct run *run, struct bridge *bridge,
+                        LLVMModuleRef module, GBytes **object,
+                        struct error *err) {
   if (!run_fragments(run))
     return bridge_codegen(bridge, module, object, err);
   run->result.code_obstacle =
@@ -68,8 +70,8 @@ int code_cache_generate(struct run *run, struct bridge *bridge, LLVMModuleRef mo
   struct generation generation = {
       run, run_fragments(run), parallel,
       function_scope_digest(&run->worker, &run->job->options)};
-  struct replay_hooks hooks = {&generation,on_admits, most_constants, on_find, on_keep,
-                               on_finished};
+  struct replay_hooks hooks = {&generation, on_admits, most_constants,
+                               on_find,     on_keep,   on_finished};
   g_autoptr(bridge_replay_t) replay = bridge_replay_new(&hooks);
   return bridge_codegen(bridge, module, object, err);
 }

@@ -5,5 +5,6 @@
 
 // Gives the same object as bridge_codegen, and notes what it reused in the
 // run's result.
-int code_cache_generate(struct run *run, struct bridge *bridge, LLVMModuleRef module,
-                  GBytes **object, struct error *err);
+int code_cache_generate(struct run *run, struct bridge *bridge,
+                        LLVMModuleRef module, GBytes **object,
+                        struct error *err);

@@ -21,7 +21,7 @@ const char *code_module_obstacle(LLVMModuleRef module, const struct job *job,
     return "the module has pseudo probes";
   if (LLVMGetModuleFlag(module, "kcfi-arity", strlen("kcfi-arity")))
     return "KCFI marks each function with its number of arguments";
-  const char *other =llvm_option_against_code(options);
+  const char *other = llvm_option_against_code(options);
   return other ? arena_printf(arena, "the effect of %s is unknown", other)
                : NULL;
 }

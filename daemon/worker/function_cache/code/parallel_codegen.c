@@ -29,8 +29,8 @@ struct parallel_codegen {
   struct run *run;
   uint64_t compiled_instructions;
   struct forks *forks; // NULL until the tasks are listed.
-  GArray *tasks;         // Ends with one that has no function.
-  struct board *board;   // Likewise.
+  GArray *tasks;       // Ends with one that has no function.
+  struct board *board; // Likewise.
   bool is_fork;
   bool cannot_fork;
 };
@@ -50,11 +50,13 @@ void parallel_codegen_free(struct parallel_codegen *parallel) {
   g_free(parallel);
 }
 
-static const struct task *task_at(const struct parallel_codegen *parallel, long index) {
+static const struct task *task_at(const struct parallel_codegen *parallel,
+                                  long index) {
   return &g_array_index(parallel->tasks, struct task, index);
 }
 
-static bool list_tasks_after(struct parallel_codegen *parallel, LLVMValueRef function) {
+static bool list_tasks_after(struct parallel_codegen *parallel,
+                             LLVMValueRef function) {
   if (!parallel->forks && !(parallel->forks = forks_new(parallel->run)))
     return false;
   void *shared = mmap(NULL, sizeof *parallel->board, PROT_READ | PROT_WRITE,
@@ -102,7 +104,8 @@ static void recruit(struct parallel_codegen *parallel) {
     parallel->is_fork = forks_start(parallel->forks);
 }
 
-static void pass_task(struct parallel_codegen *parallel, LLVMValueRef function) {
+static void pass_task(struct parallel_codegen *parallel,
+                      LLVMValueRef function) {
   struct board *board = parallel->board;
   // Thunks that code generation has added are no tasks.
   if (task_at(parallel, board->front)->function == function)
@@ -111,8 +114,8 @@ static void pass_task(struct parallel_codegen *parallel, LLVMValueRef function) 
     forks_wait(parallel->forks);
 }
 
-static void advance_worker(struct parallel_codegen *parallel, LLVMValueRef function,
-                           bool compiled) {
+static void advance_worker(struct parallel_codegen *parallel,
+                           LLVMValueRef function, bool compiled) {
   if (parallel->board)
     pass_task(parallel, function);
   if (compiled)
@@ -124,7 +127,8 @@ static void advance_worker(struct parallel_codegen *parallel, LLVMValueRef funct
     recruit(parallel);
 }
 
-void parallel_codegen_advance(struct parallel_codegen *parallel, LLVMValueRef function, bool compiled) {
+void parallel_codegen_advance(struct parallel_codegen *parallel,
+                              LLVMValueRef function, bool compiled) {
   if (!parallel->is_fork)
     advance_worker(parallel, function, compiled);
   if (parallel->is_fork)

@@ -12,9 +12,11 @@
 typedef struct parallel_codegen parallel_codegen_t;
 
 struct parallel_codegen *parallel_codegen_new(struct run *run);
-void parallel_codegen_free(struct parallel_codegen *parallel); // Waits for the forks.
+void parallel_codegen_free(
+    struct parallel_codegen *parallel); // Waits for the forks.
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(parallel_codegen_t, parallel_codegen_free)
 
 // Call it when a function's machine passes are done. It may fork. In a fork it
 // moves that copy's next function into place, or ends the process.
-void parallel_codegen_advance(struct parallel_codegen *parallel, LLVMValueRef function, bool compiled);
+void parallel_codegen_advance(struct parallel_codegen *parallel,
+                              LLVMValueRef function, bool compiled);

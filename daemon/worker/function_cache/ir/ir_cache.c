@@ -1,8 +1,8 @@
 // Looks up, records and installs the results of function pipelines.
 #include "daemon/worker/function_cache/ir/ir_cache.h"
 
-#include "daemon/worker/function_cache/ir/parallel_opt.h"
 #include "daemon/worker/function_cache/ir/delta.h"
+#include "daemon/worker/function_cache/ir/parallel_opt.h"
 #include "daemon/worker/function_cache/scope.h"
 
 // A single pass is about as quick as installing its result.
@@ -32,7 +32,7 @@ static struct digest first_key(const struct ir_cache *cache,
 }
 
 static struct digest next_key(const struct digest *key,
-const struct digest *difference) {
+                              const struct digest *difference) {
   struct hasher hasher;
   hasher_init(&hasher, "function variant");
   hasher_add_digest(&hasher, key);
@@ -40,20 +40,21 @@ const struct digest *difference) {
   return hasher_finish(&hasher);
 }
 
-// What the passes ask of the module is known only once they have run. So a result
-// lists that, and where an answer differs, leads on to another key. On a
+// What the passes ask of the module is known only once they have run. So a
+// result lists that, and where an answer differs, leads on to another key. On a
 // miss, `key` is where the result belongs.
-static GBytes *find_result(struct ir_cache *cache, struct bridge_function *function,
-                           struct span body, struct digest *key) {
+static GBytes *find_result(struct ir_cache *cache,
+                           struct bridge_function *function, struct span body,
+                           struct digest *key) {
   for (int tries = 0; tries < MAX_VARIANTS; tries++) {
     g_autoptr(GBytes) delta = fragments_get(cache->fragments, key);
     g_autoptr(GBytes) result =
         delta ? delta_decode(body, span_of_bytes(delta)) : NULL;
     struct digest difference;
     if (!result ||
-        bridge_function_accepts(function,span_of_bytes(result), &difference))
+        bridge_function_accepts(function, span_of_bytes(result), &difference))
       return g_steal_pointer(&result);
-    *key =next_key(key, &difference);
+    *key = next_key(key, &difference);
   }
   return NULL;
 }
@@ -75,9 +76,11 @@ static bool reuse(struct ir_cache *cache, struct bridge_function *function,
   if (!bridge_function_describe(function, &limits, &description))
     return false;
   struct digest key = first_key(cache, pipeline, &description);
-  g_autoptr(GBytes) found = find_result(cache, function, description.body, &key);
+  g_autoptr(GBytes) found =
+      find_result(cache, function, description.body, &key);
   if (!found) {
-    keep_result(cache, &key, description.body, bridge_function_record(function));
+    keep_result(cache, &key, description.body,
+                bridge_function_record(function));
     parallel_opt_step(&cache->parallel, description.instruction_count);
   } else if (parallel_opt_step(&cache->parallel, 0)) {
     bridge_function_install(function, span_of_bytes(found));
@@ -107,10 +110,11 @@ static struct ir_cache active;
 
 void ir_cache_begin(struct run *run) {
   const struct options *options = &run->job->options;
-  active = (struct ir_cache){.fragments = run_fragments(run),
-                         .scope = function_scope_digest(&run->worker, options),
-                         .counts = &run->result,
-                         .parallel = {.run = run}};
+  active =
+      (struct ir_cache){.fragments = run_fragments(run),
+                        .scope = function_scope_digest(&run->worker, options),
+                        .counts = &run->result,
+                        .parallel = {.run = run}};
   if (active.fragments && function_scope_allows(options))
     bridge_function_intercept(
         &(struct bridge_function_hooks){&active, on_function, on_walk});

@@ -4,8 +4,8 @@
 
 #include "daemon/worker/runtime/run.h"
 
-// Until ir_cache_end, optimization on this thread reuses functions and counts them
-// in the run's result. Optimize one module in between. It comes out the same
-// whatever is found.
+// Until ir_cache_end, optimization on this thread reuses functions and counts
+// them in the run's result. Optimize one module in between. It comes out the
+// same whatever is found.
 void ir_cache_begin(struct run *run);
 void ir_cache_end(void);

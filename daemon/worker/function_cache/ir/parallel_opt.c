@@ -13,18 +13,17 @@ void parallel_opt_fini(struct parallel_opt *parallel) {
 // What was new to the last pipeline will be new to this one. All pipelines that
 // take long combine instructions.
 static unsigned forks_wanted(const struct parallel_opt *parallel,
-                              const struct bridge_walk *walk) {
+                             const struct bridge_walk *walk) {
   size_t shares = parallel->missed_before / SHARE_INSTRUCTIONS;
   if (shares < 2 || !bridge_walk_has_pass(walk, "InstCombinePass"))
     return 0;
-  return MIN(shares - 1, bridge_walk_follows_calls(walk)
-                             ? MAX_FORKS_ALONG_CALLS
-                             : G_MAXUINT);
+  return MIN(shares - 1, bridge_walk_follows_calls(walk) ? MAX_FORKS_ALONG_CALLS
+                                                         : G_MAXUINT);
 }
 
 // The worker takes the first share, and each fork one of the others.
 static void start_forks(struct parallel_opt *parallel, struct bridge_walk *walk,
-                         unsigned wanted) {
+                        unsigned wanted) {
   forks_wait(parallel->forks);
   unsigned count = forks_reserve(parallel->forks, wanted);
   for (unsigned i = 1; i <= count; i++) {
@@ -38,7 +37,8 @@ static void start_forks(struct parallel_opt *parallel, struct bridge_walk *walk,
   }
 }
 
-void parallel_opt_walk(struct parallel_opt *parallel, struct bridge_walk *walk) {
+void parallel_opt_walk(struct parallel_opt *parallel,
+                       struct bridge_walk *walk) {
   unsigned wanted = forks_wanted(parallel, walk);
   if (wanted && !parallel->forks)
     parallel->forks = forks_new(parallel->run);
@@ -57,7 +57,8 @@ void parallel_opt_walk(struct parallel_opt *parallel, struct bridge_walk *walk) 
     forks_dismiss(parallel->forks);
 }
 
-bool parallel_opt_step(struct parallel_opt *parallel, size_t missed_instructions) {
+bool parallel_opt_step(struct parallel_opt *parallel,
+                       size_t missed_instructions) {
   parallel->looked_up = true;
   parallel->missed += missed_instructions;
   if (parallel->is_fork)

@@ -24,4 +24,5 @@ void parallel_opt_walk(struct parallel_opt *parallel, struct bridge_walk *walk);
 
 // Call it after each lookup. It may end a fork. Returns false if this process
 // has no use for the function's result.
-bool parallel_opt_step(struct parallel_opt *parallel, size_t missed_instructions);
+bool parallel_opt_step(struct parallel_opt *parallel,
+                       size_t missed_instructions);

@@ -34,7 +34,7 @@ edit_and_relink() {
   for lines in 0 300; do
     write_sources "$lines"
     thin_cc -Wno-unused-command-line-argument "$@" main.c library.c
-    rm -rf program_dwo
+    rm -rf program*
     LTOD_VERIFY=1 counting ltod_link -Wno-unused-command-line-argument "$@" \
       main.o library.o -o program
   done

@@ -4,8 +4,10 @@
 #include "common/base/record.h"
 
 #define LD_PROGRAM "ld.ltod"
+#define LD_VERSION_LINE                                                        \
+  LD_PROGRAM " " LTOD_VERSION ", for bitcode up to LLVM " LTOD_LLVM_VERSION
 
-// From the fastest to the slowest, as in the setting `linker` after "auto".
+// As in the setting `linker` after "auto".
 enum linker { LINKER_MOLD, LINKER_GOLD, LINKER_BFD, LINKER_COUNT };
 
 enum output_kind {
@@ -15,11 +17,7 @@ enum output_kind {
   OUTPUT_RELOCATABLE,
 };
 
-// The plugin may learn that the link must be done another way. It then runs
-// ld.ltod again, with one of these after the original arguments.
-#define RESTART_WITHOUT_MOLD "--ltod-without-mold=" // The reason.
-#define RESTART_WITHOUT_BFD "--ltod-without-bfd="   // The reason.
-#define RESTART_WITH_LIBRARY "--ltod-library="      // A dependent library.
+// If ltod cannot do the link, the plugin runs ld.ltod again with this argument.
 #define RESTART_WITH_TOOLCHAIN "--ltod-use-toolchain"
 
 struct native_common {
@@ -28,12 +26,7 @@ struct native_common {
   uint64_t alignment;
 };
 
-struct bitcode_file {
-  const char *path;
-  bool is_lazy; // Its modules are linked only if they are needed.
-};
-
-struct handover {
+struct plugin_config {
   enum linker linker;
   text_list arguments; // Of ld.ltod, with response files expanded.
   const char *output;
@@ -47,19 +40,16 @@ struct handover {
   text_list assigned; // Symbols that they define.
   text_list absolute; // Symbols of native objects that lie in no section.
   LIST(struct native_common) commons;
-  text_list libraries; // The dependent libraries that the link already has.
-  LIST(struct bitcode_file) files; // In link order.
+  text_list files; // Those with bitcode, in link order.
   bool export_dynamic;
   bool fatal_warnings;
   bool uses_fat_objects;
   bool allow_duplicates;
   bool uses_whole_archive;
-  bool names_objects; // A script or a report goes by the names of objects.
-  bool ignore_dependent_libraries;
 };
 
 // Returns the plugin's one option, or NULL. It names an inherited descriptor.
-const char *handover_send(const struct handover *handover, struct arena *arena,
-                          struct error *err);
-int handover_receive(const char *option, struct arena *arena,
-                     struct handover *handover, struct error *err);
+const char *plugin_config_send(const struct plugin_config *config,
+                               struct arena *arena, struct error *err);
+int plugin_config_receive(const char *option, struct arena *arena,
+                          struct plugin_config *config, struct error *err);

@@ -6,9 +6,9 @@
 // one. The first object also defines the common symbols that no module does.
 #include "client/plugin/plugin.h"
 
-#include "common/formats/response_file.h"
-#include "common/base/mapping.h"
 #include "client/plugin/symbol_editor.h"
+#include "common/base/mapping.h"
+#include "common/formats/response_file.h"
 
 static void split_wrapped(struct symbol_editor *editor,
                           const struct plugin *plugin) {
@@ -53,9 +53,9 @@ static void define_commons(struct symbol_editor *editor,
   plugin->merged_commons.count = 0;
 }
 
-const char *amend_object(struct plugin *plugin,
-                         const struct ltod_object *object, struct error *err) {
-  if (!plugin->handover.wrapped.count && !plugin->merged_commons.count)
+const char *fix_symbols(struct plugin *plugin, const struct ltod_object *object,
+                        struct error *err) {
+  if (!plugin->config.wrapped.count && !plugin->merged_commons.count)
     return object->path;
   g_autoptr(GBytes) mapping = mapping_of_file(object->path, err);
   if (!mapping)
