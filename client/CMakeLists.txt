@@ -56,5 +56,7 @@ ltod_intercept(lld_hooks ${CMAKE_CURRENT_SOURCE_DIR}/lld/intercepts.def)
 ltod_program(ld.ltod lld ${LTOD_BIN} lld_hooks)
 add_dependencies(ld.ltod ltod-plugin)
 # With LLVM's constructors side by side, the program starts sooner.
-target_link_options(ld.ltod PRIVATE LINKER:-z,keep-text-section-prefix
-                    $<$<NOT:$<BOOL:${LTOD_SANITIZE}>>:LINKER:--strip-debug>)
+target_link_options(ld.ltod PRIVATE LINKER:-z,keep-text-section-prefix)
+if(NOT LTOD_SANITIZE)
+  target_link_options(ld.ltod PRIVATE LINKER:--strip-debug)
+endif()

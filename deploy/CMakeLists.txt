@@ -32,6 +32,14 @@ install(FILES systemd/ltod.service systemd/ltod.socket
         DESTINATION lib/systemd/user)
 install(FILES systemd/ltod-server.service DESTINATION lib/systemd/system)
 
+# The licence notices of all that the programs link statically.
+foreach(package llvm-22-dev liblld-22-dev libjemalloc-dev libstdc++6)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} RENAME ${package} DESTINATION share/doc/ltod/licences)
+endforeach()
+install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3
+        DESTINATION share/doc/ltod/licences)
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The ltod developers")
 set(CPACK_PACKAGE_DESCRIPTION
@@ -41,8 +49,8 @@ set(CPACK_PACKAGE_FILE_NAME ltod-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "binutils, mold")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, lld-22")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mold")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # This also runs ldconfig.
 include(CPack)

@@ -134,7 +134,7 @@ bool showsLLVM(const Config &config) {
          !config.StatsFile.empty() || !config.ThinLTOModulesToCompile.empty();
 }
 
-Error handOver(const lld_object &object, const AddStreamFn &addStream) {
+Error addObject(const lld_object &object, const AddStreamFn &addStream) {
   const char *name = object.source ? object.source : "ld-temp.o";
   const StringRef data(reinterpret_cast<const char *>(object.data.data),
                        object.data.size);
@@ -221,7 +221,7 @@ INTERCEPT(Error, run_lto, LTO *lto, AddStreamFn addStream, FileCache cache) {
     return real_run_lto(lto, std::move(addStream), std::move(cache));
   for (const lld_object &each :
        ArrayRef(current->objects->at, current->objects->count))
-    if (Error failure = handOver(each, addStream))
+    if (Error failure = addObject(each, addStream))
       return failure;
   return Error::success();
 }

@@ -1,5 +1,5 @@
 // An editable model of a relocatable object that LLVM has written, on top of
-// the view in native.h. An object that is written with no edit has its old
+// the view in elf_file.h. An object that is written with no edit has its old
 // bytes.
 //
 // Sections and symbols keep their indices, with the null entry first, so data

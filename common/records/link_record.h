@@ -35,7 +35,7 @@ struct job_record {
   LIST(struct sample) samples;
 };
 
-// The CPU time that each rung spared, estimated from earlier compiles.
+// The CPU time that each cache spared, estimated from earlier compiles.
 struct savings {
   uint64_t link_us;
   uint64_t backend_us;

@@ -79,7 +79,7 @@ bool store_parse(struct span file, enum entry_kind kind,
                  struct span *meta);
 
 // Files in these folders are not entries. Staged files are being written; the
-// Function rung's files may be removed whole at any time.
+// function cache's files may be removed whole at any time.
 #define STORE_STAGING "staging"
 #define STORE_FRAGMENTS "fragments"
 

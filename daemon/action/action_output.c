@@ -44,15 +44,15 @@ static bool add_object(struct action_output *output, struct store *store,
           add(output, store, ENTRY_OBJECT, &output->job_key, arena));
 }
 
-// The module cache's entries: the manifest, and the unit that its meta names.
+// The module cache's entries: the manifest, and the object that its meta names.
 static void add_manifest(struct action_output *output, struct store *store,
                          struct arena *arena) {
   if (!add(output, store, ENTRY_IMPORTS, &output->shape, arena))
     return;
   struct span meta = output->entries.at[output->entries.count - 1].meta;
-  struct digest unit;
-  if (meta.size == sizeof unit)
-    add(output, store, ENTRY_MODULE, memcpy(&unit, meta.data, meta.size),
+  struct digest object;
+  if (meta.size == sizeof object)
+    add(output, store, ENTRY_MODULE, memcpy(&object, meta.data, meta.size),
         arena);
 }
 

@@ -1,7 +1,7 @@
 // The files of an action. Its directory looks like a store that has only the
 // job's blobs, with the job and the worker beside them. It makes one file,
 // which holds the job's result and the store entries that it made. Those of the
-// Module rung come home too, so the next edit finds them there.
+// module cache come home too, so the next edit finds them there.
 #pragma once
 
 #include "common/records/job.h"

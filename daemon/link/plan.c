@@ -18,11 +18,12 @@ static int by_name(const void *a, const void *b, void *inputs) {
 
 static void rank_modules(struct link *link) {
   struct job *job = &link->plan.job;
+  if (!job->modules.count)
+    return;
   g_autoptr(GArray) order = g_array_new(false, false, sizeof(uint32_t));
   for (uint32_t i = 0; i < job->modules.count; i++)
     g_array_append_val(order, i);
-  g_array_sort_with_data(order, by_name,
-                         link->request.inputs.at); // It is stable.
+  g_array_sort_with_data(order, by_name, link->request.inputs.at); // Stable.
   for (uint32_t rank = 0; rank < order->len; rank++)
     job->modules.at[g_array_index(order, uint32_t, rank)].rank = rank;
 }

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-struct errand {
+struct task {
   uv_work_t request;
   background_fn *work;
   background_fn *then;
@@ -10,19 +10,19 @@ struct errand {
 };
 
 static void on_work(uv_work_t *request) {
-  struct errand *errand = request->data;
-  errand->work(errand->context);
+  struct task *task = request->data;
+  task->work(task->context);
 }
 
 static void on_worked(uv_work_t *request, int status) {
-  (void)status; // Nothing cancels an errand.
-  g_autofree struct errand *errand = request->data;
-  errand->then(errand->context);
+  (void)status; // Nothing cancels a task.
+  g_autofree struct task *task = request->data;
+  task->then(task->context);
 }
 
 void background(uv_loop_t *loop, background_fn *work, background_fn *then,
                 void *context) {
-  struct errand *errand = g_new(struct errand, 1);
-  *errand = (struct errand){{.data = errand}, work, then, context};
-  uv_queue_work(loop, &errand->request, on_work, on_worked);
+  struct task *task = g_new(struct task, 1);
+  *task = (struct task){{.data = task}, work, then, context};
+  uv_queue_work(loop, &task->request, on_work, on_worked);
 }

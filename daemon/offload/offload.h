@@ -1,6 +1,6 @@
 // Shares one link's jobs between a farm and the local scheduler.
 //
-// A job that the local Module rung does not answer is looked up in the farm's
+// A job that the local module cache does not answer is looked up in the farm's
 // action cache. Of the misses, small ones stay here, the farm takes the
 // longest, and local cores the shortest. Cores that are then idle race the
 // modules that were compiled before, and the jobs that the farm is late with.

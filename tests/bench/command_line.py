@@ -19,7 +19,7 @@ import stress
 import suite
 from contest import Contest, Setup
 from generated import Generated
-from meter import adopt_orphans
+from usage import adopt_orphans
 from programs import PROGRAMS, SMALL, VARIANTS, Program
 from results import BASELINE, Results
 from series import Shelf, Step

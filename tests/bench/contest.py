@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from meter import Usage
+from usage import Usage
 from peers import EARLIER, Peer
 from programs import Link
 from results import BASELINE, Results, Row

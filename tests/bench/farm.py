@@ -10,7 +10,7 @@ from typing import Any
 
 import farm_model
 from contest import Contest, Figures
-from meter import Usage, descendants
+from usage import Usage, descendants
 from peers import Peer
 from results import TIME
 from series import Step

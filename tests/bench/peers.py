@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from meter import Command, Meter, Usage
+from usage import Command, Meter, Usage
 from programs import VARIANTS, Link
 from tools import CORES, run
 

@@ -5,7 +5,7 @@ import statistics
 
 from contest import Contest, Figures
 from edits import shows_mark
-from meter import Command, Meter, Usage
+from usage import Command, Meter, Usage
 from peers import Peer
 from results import BASELINE, TIME
 from series import Step

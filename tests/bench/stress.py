@@ -6,7 +6,7 @@ import os
 import statistics
 
 from contest import Contest
-from meter import Command, memory_bytes, run_together
+from usage import Command, memory_bytes, run_together
 from peers import Peer
 from results import TIME
 from series import Step

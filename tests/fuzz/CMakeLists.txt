@@ -15,7 +15,7 @@ foreach(source ${targets})
   # libFuzzer writes what it finds into the first folder that it is given.
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${target}_corpus)
   file(MAKE_DIRECTORY ${corpus})
-  string(REGEX REPLACE"_fuzz\\.c(pp)?$" "_seeds" seeds ${source})
+  string(REGEX REPLACE "_fuzz\\.c(pp)?$" "_seeds" seeds ${source})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${seeds})
     list(APPEND corpus ${CMAKE_CURRENT_SOURCE_DIR}/${seeds})
   endif()

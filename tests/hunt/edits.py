@@ -10,10 +10,26 @@ FUNCTION = r"(?m)^[A-Za-z_][^\n;=#]*\)\s*\{\n(?:[^\n]*\n){0,200}?\}\n"
 STATIC = r"(?m)^static [^\n(=]*?(?:\}\s*)?(\w+)\s*[(=;\[]"
 DECLARATION = r"(?m)^static [^\n]*;\n"
 ATTRIBUTES = (
-    "noinline", "always_inline", "cold", "hot", "minsize", "flatten", "used", "weak",
-    "const", "pure", "nothrow", "aligned(32)", 'section(".text.own")', "noinline, optnone",
-    'visibility("hidden")', 'target("avx2")', 'target("arch=znver3")', "no_stack_protector",
-    "min_vector_width(512)", "constructor",
+    "noinline",
+    "always_inline",
+    "cold",
+    "hot",
+    "minsize",
+    "flatten",
+    "used",
+    "weak",
+    "const",
+    "pure",
+    "nothrow",
+    "aligned(32)",
+    'section(".text.own")',
+    "noinline, optnone",
+    'visibility("hidden")',
+    'target("avx2")',
+    'target("arch=znver3")',
+    "no_stack_protector",
+    "min_vector_width(512)",
+    "constructor",
 )
 Match = re.Match[str]
 
@@ -23,10 +39,16 @@ def some(rng: random.Random, pattern: str, text: str, count: int = 1) -> list[Ma
     found = list(re.finditer(pattern, text))
     start = rng.randrange(max(len(found) - count + 1, 1))
     near = found[start:start + count + rng.choice((0, 0, 2))]
-    return sorted(rng.sample(near, count), key=lambda m: m.start()) if len(near) >= count else []
+    return (
+        sorted(rng.sample(near, count), key=lambda m: m.start())
+        if len(near) >= count
+        else []
+    )
 
 
-def change(rng: random.Random, pattern: str, text: str, new: Callable[[str], str]) -> str:
+def change(
+    rng: random.Random, pattern: str, text: str, new: Callable[[str], str]
+) -> str:
     for match in some(rng, pattern, text):
         return text[:match.start()] + new(match[0]) + text[match.end():]
     return text
@@ -40,7 +62,9 @@ def swap(rng: random.Random, pattern: str, text: str) -> str:
 
 
 def change_number(rng: random.Random, text: str) -> str:
-    return change(rng, r"(?<=[ (])\d+\b", text, lambda old: str(int(old) ^ rng.randint(1, 9)))
+    return change(
+        rng, r"(?<=[ (])\d+\b", text, lambda old: str(int(old) ^ rng.randint(1, 9))
+    )
 
 
 def change_operator(rng: random.Random, text: str) -> str:
@@ -48,7 +72,7 @@ def change_operator(rng: random.Random, text: str) -> str:
 
 
 def change_string(rng: random.Random, text: str) -> str:
-    others = re.findall(STRING, text) + [f'"new {rng.randrange(9)}"']
+    others: list[str] = re.findall(STRING, text) + [f'"new {rng.randrange(9)}"']
     return change(rng, STRING, text, lambda _: rng.choice(others))
 
 
@@ -87,7 +111,8 @@ def copy_function(rng: random.Random, text: str) -> str:
 
 def add_static(rng: random.Random, text: str) -> str:
     number = rng.randrange(999)
-    line = f'__attribute__((used)) static const char *added_{number} = "text {number % 3}";\n'
+    declarator = f"__attribute__((used)) static const char *added_{number}"
+    line = f'{declarator} = "text {number % 3}";\n'
     return change(rng, FUNCTION, text, lambda old: line + old)
 
 
@@ -109,7 +134,9 @@ def swap_statics(rng: random.Random, text: str) -> str:
 def change_attribute(rng: random.Random, text: str) -> str:
     def changed(old: str) -> str:
         bare = re.sub(r"^__attribute__\(\(.*?\)\) ", "", old)
-        return f"__attribute__(({rng.choice(ATTRIBUTES)})) {bare}" if bare == old else bare
+        return (
+            f"__attribute__(({rng.choice(ATTRIBUTES)})) {bare}" if bare == old else bare
+        )
 
     return change(rng, FUNCTION, text, changed)
 
@@ -124,8 +151,23 @@ def join_lines(rng: random.Random, text: str) -> str:
 
 
 EDITS = (
-    change_number, change_operator, change_string, swap_strings, swap_statements,
-    swap_statements, repeat_statement, drop_statement, swap_functions, swap_declarations,
-    copy_function, add_static, rename_static, swap_statics, change_attribute,
-    change_attribute, move_lines, move_lines, join_lines,
+    change_number,
+    change_operator,
+    change_string,
+    swap_strings,
+    swap_statements,
+    swap_statements,
+    repeat_statement,
+    drop_statement,
+    swap_functions,
+    swap_declarations,
+    copy_function,
+    add_static,
+    rename_static,
+    swap_statics,
+    change_attribute,
+    change_attribute,
+    move_lines,
+    move_lines,
+    join_lines,
 )

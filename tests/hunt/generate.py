@@ -75,19 +75,23 @@ class Source:
         if not depth or self.rng.random() < 0.3:
             return pick(("x", "x", number, self.variable()))
         a, b = self.value(depth - 1), self.value(depth - 1)
-        return pick((
-            f"({a} {pick('+-*&|^')} {b})",
-            f"({a} {pick('+-*&|^')} {b})",
-            f"({a} > {number} ? {b} : x)",
-            f"{pick(self.publics)}({a})",
-            f"{pick(self.publics + self.helpers)}({a})",
-            f"clip({a}, {number})",
-            f"table[{a} & 7]",
-            f"(int)strlen(names[{a} & 1])",
-            f"(int)sqrt({a})",
-            f"(int)((long)&buffer[{number}] - {a})",
-            f"fold<{self.rng.randrange(2, 5)}>({a})" if self.is_cxx else f"{a} / {number}",
-        ))
+        return pick(
+            (
+                f"({a} {pick('+-*&|^')} {b})",
+                f"({a} {pick('+-*&|^')} {b})",
+                f"({a} > {number} ? {b} : x)",
+                f"{pick(self.publics)}({a})",
+                f"{pick(self.publics + self.helpers)}({a})",
+                f"clip({a}, {number})",
+                f"table[{a} & 7]",
+                f"(int)strlen(names[{a} & 1])",
+                f"(int)sqrt({a})",
+                f"(int)((long)&buffer[{number}] - {a})",
+                f"fold<{self.rng.randrange(2, 5)}>({a})"
+                if self.is_cxx
+                else f"{a} / {number}",
+            )
+        )
 
     def statement(self) -> list[str]:
         pick, a, b = self.rng.choice, self.value(), self.value(1)
@@ -98,8 +102,12 @@ class Source:
             [f"x += {a};"],
             [f"if ({a} < {b})", f"  x = outside(x, (void *){self.word()});"],
             [f"printf({self.word()}, {pick((a, self.word()))});"],
-            [f"for (int i = 0; i < {pick(('x', '4', '64'))}; i++) {{",
-             f"  buffer[i] += {pick(('i', 'x', b))};", f"  x ^= {b};", "}"],
+            [
+                f"for (int i = 0; i < {pick(('x', '4', '64'))}; i++) {{",
+                f"  buffer[i] += {pick(('i', 'x', b))};",
+                f"  x ^= {b};",
+                "}",
+            ],
             [f"switch ({b}) {{", *cases, "}"],
             [f"__builtin_assume(x > {self.rng.randrange(9)});"],
             [f"{{ struct point p = {{{a}, {b}}}; x = length(p); }}"],
@@ -110,7 +118,10 @@ class Source:
         if self.is_cxx:
             choices += [
                 [f"{{ Guard guard{{&x}}; x = {a}; }}"],
-                [f"try {{ x = outside({b}, 0); }} catch (int caught) {{ x = caught; }}"],
+                [
+                    f"try {{ x = outside({b}, 0); }} "
+                    "catch (int caught) { x = caught; }"
+                ],
                 [f"x = shape->area({b});"],
                 [f"x = [&](int y) {{ return y + {a}; }}({b});"],
             ]
@@ -127,13 +138,16 @@ class Source:
         first, second = self.helpers
         parts = ['#include "common.h"\n']
         parts += [f"static int {name}(int);\n" for name in self.helpers]
-        parts += [f"static int {name} = {self.rng.randrange(3)};\n" for name in self.numbers]
+        parts += [
+            f"static int {name} = {self.rng.randrange(3)};\n" for name in self.numbers
+        ]
         parts += [
             f"static struct {{ int first, last; }} {name} = {{{index + 1}, 5}};\n"
             for index, name in enumerate(self.records)
         ]
         parts += [
-            f"static const int table[8] = {{{', '.join(self.rng.choices('12345', k=8))}}};\n",
+            "static const int table[8] = "
+            f"{{{', '.join(self.rng.choices('12345', k=8))}}};\n",
             f"static const char *const names[] = {{{self.word()}, {self.word()}}};\n",
             f"static int (*const handlers[])(int) = {{{first}, {second}}};\n",
             "static int buffer[64];\n",
@@ -151,7 +165,9 @@ class Source:
 
 def own_program(rng: random.Random) -> Files:
     count = rng.randrange(2, 5)
-    owned = [[f"{name}_{i}" for name in ("get", "set", "run", "test")] for i in range(count)]
+    owned = [
+        [f"{name}_{i}" for name in ("get", "set", "run", "test")] for i in range(count)
+    ]
     publics = [name for names in owned for name in names]
     declarations = [f"int {name}(int);" for name in publics] + ["extern int shared;"]
     files = {"common.h": HEADER % "\n".join(declarations)}
@@ -161,18 +177,28 @@ def own_program(rng: random.Random) -> Files:
         name = f"part{index}.{'cpp' if is_cxx else 'c'}"
         files[name] = Source(rng, publics, is_cxx).text(own)
     calls = "".join(f"  x = outside({name}(x), 0);\n" for name in publics)
-    files["main.c"] = (
-        f'#include "common.h"\nint shared = 2;\nint main(int x) {{\n{calls}  return x;\n}}\n'
-    )
+    main = f"int main(int x) {{\n{calls}  return x;\n}}\n"
+    files["main.c"] = f'#include "common.h"\nint shared = 2;\n{main}'
     return files
 
 
 def csmith_program(rng: random.Random, folder: str) -> Files:
     files = {}
     for index in range(2):
-        command = ["csmith", "--seed", str(rng.randrange(1 << 30)), "--max-funcs", "3",
-                   "--max-block-depth", "2", "--max-array-dim", "2", "--concise",
-                   "--no-checksum", "--nomain"]
+        command = [
+            "csmith",
+            "--seed",
+            str(rng.randrange(1 << 30)),
+            "--max-funcs",
+            "3",
+            "--max-block-depth",
+            "2",
+            "--max-array-dim",
+            "2",
+            "--concise",
+            "--no-checksum",
+            "--nomain",
+        ]
         text = subprocess.check_output(command, cwd=folder, text=True)
         files[f"random{index}.c"] = text + (
             f"long next_{1 - index}(void);\nlong entry_{index}(void) {{\n"

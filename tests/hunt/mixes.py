@@ -15,7 +15,9 @@ class Mix:
 SAMPLES = "samples.prof"
 # Modules that were compiled with different profiles cannot import from each other.
 LINK_SAMPLES = "link.prof"
-USE_SAMPLES = (f"-fprofile-sample-use={SAMPLES}",), (f"--lto-sample-profile={LINK_SAMPLES}",)
+USE_SAMPLES = (f"-fprofile-sample-use={SAMPLES}",), (
+    f"--lto-sample-profile={LINK_SAMPLES}",
+)
 CROSS = ("i386", "aarch64")
 
 MIXES = (
@@ -23,11 +25,17 @@ MIXES = (
     Mix("dwarf4", ("-gdwarf-4",), weight=2),
     Mix("dwarf5", ("-gdwarf-5",), weight=4),
     Mix("line-tables", ("-gline-tables-only",), weight=2),
-    Mix("type-units", ("-g", "-fdebug-types-section"), ("-mllvm=-generate-type-units",)),
+    Mix(
+        "type-units", ("-g", "-fdebug-types-section"), ("-mllvm=-generate-type-units",)
+    ),
     Mix("compressed", ("-g", "-gz"), ("--compress-debug-sections=zlib",)),
     Mix("split-dwarf", ("-g", "-gsplit-dwarf"), ("--plugin-opt=dwo_dir=out/dwo",), 2),
     Mix("samples", ("-gline-tables-only", *USE_SAMPLES[0]), USE_SAMPLES[1], 2),
-    Mix("samples-g", ("-g", "-fdebug-info-for-profiling", *USE_SAMPLES[0]), USE_SAMPLES[1]),
+    Mix(
+        "samples-g",
+        ("-g", "-fdebug-info-for-profiling", *USE_SAMPLES[0]),
+        USE_SAMPLES[1],
+    ),
     Mix("instrumented", ("-g", "-fprofile-generate")),
     Mix("vtables", ("-g", "-fwhole-program-vtables", "-fvisibility=hidden")),
     Mix("full", ("-g", "-flto=full")),
@@ -46,14 +54,34 @@ OUTPUTS = (
 )
 
 FILE_FLAGS = (
-    "-O1", "-O2", "-O3", "-Os", "-Oz", "-g0", "-fno-inline", "-ffast-math", "-fwrapv",
-    "-fno-strict-aliasing", "-fstack-protector-strong", "-fno-omit-frame-pointer",
-    "-fno-unroll-loops", "-fno-builtin", "-fno-jump-tables", "-fno-plt",
-    "-fno-asynchronous-unwind-tables", "-fno-semantic-interposition", "-fcommon",
+    "-O1",
+    "-O2",
+    "-O3",
+    "-Os",
+    "-Oz",
+    "-g0",
+    "-fno-inline",
+    "-ffast-math",
+    "-fwrapv",
+    "-fno-strict-aliasing",
+    "-fstack-protector-strong",
+    "-fno-omit-frame-pointer",
+    "-fno-unroll-loops",
+    "-fno-builtin",
+    "-fno-jump-tables",
+    "-fno-plt",
+    "-fno-asynchronous-unwind-tables",
+    "-fno-semantic-interposition",
+    "-fcommon",
 )
 X86_FILE_FLAGS = (
-    "-march=x86-64-v2", "-march=haswell", "-march=skylake-avx512", "-mtune=znver3",
-    "-mprefer-vector-width=128", "-fcf-protection", "-mno-red-zone",
+    "-march=x86-64-v2",
+    "-march=haswell",
+    "-march=skylake-avx512",
+    "-mtune=znver3",
+    "-mprefer-vector-width=128",
+    "-fcf-protection",
+    "-mno-red-zone",
 )
 
 

@@ -18,8 +18,16 @@ LLVM = Path("/usr/lib/llvm-22/bin")
 SUFFIXES = (".c", ".cc", ".cpp")
 # Whatever compiles can then be linked. There is no --eh-frame-hdr, as lld gets that
 # wrong after an empty function.
-LINK = ("-o", "out/program", "-e", "main", "--build-id", "--threads=1",
-        "--unresolved-symbols=ignore-all", "--allow-multiple-definition")
+LINK = (
+    "-o",
+    "out/program",
+    "-e",
+    "main",
+    "--build-id",
+    "--threads=1",
+    "--unresolved-symbols=ignore-all",
+    "--allow-multiple-definition",
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,8 +54,16 @@ class Trial:
         self.mix = mixes.choose(self.rng, hunt.mix, is_csmith or bool(hunt.sources))
         output, code_model = self.rng.choice(mixes.OUTPUTS)
         self.link_flags = [*LINK, *output, *self.mix.link]
-        self.flags = ["-O2", "-flto=thin", "-w", "-I/usr/include/csmith", code_model,
-                      "-ffile-compilation-dir=.", *self.mix.compile, *hunt.cflags]
+        self.flags = [
+            "-O2",
+            "-flto=thin",
+            "-w",
+            "-I/usr/include/csmith",
+            code_model,
+            "-ffile-compilation-dir=.",
+            *self.mix.compile,
+            *hunt.cflags,
+        ]
         self.texts = self.make_program(is_csmith)
         self.objects: dict[str, str] = {}  # The source of each, in link order.
         self.file_flags: dict[str, list[str]] = {}
@@ -67,12 +83,25 @@ class Trial:
             return generate.csmith_program(self.rng, str(self.folder))
         return generate.own_program(self.rng)
 
-    def call(self, *command: str | Path, **settings: str) -> subprocess.CompletedProcess[bytes]:
-        environment = {"PATH": os.environ["PATH"], "LTOD_CONFIG": "/dev/null",
-                       "LTOD_FALLBACK": "0", "LTOD_DIR": str(self.hunt.work / "cache")}
-        environment |= {k: v for k, v in os.environ.items() if k.endswith("SAN_OPTIONS")}
-        return subprocess.run(command, cwd=self.folder, env=environment | settings,
-                              capture_output=True, timeout=600)
+    def call(
+        self, *command: str | Path, **settings: str
+    ) -> subprocess.CompletedProcess[bytes]:
+        environment = {
+            "PATH": os.environ["PATH"],
+            "LTOD_CONFIG": "/dev/null",
+            "LTOD_FALLBACK": "0",
+            "LTOD_DIR": str(self.hunt.work / "cache"),
+        }
+        environment |= {
+            k: v for k, v in os.environ.items() if k.endswith("SAN_OPTIONS")
+        }
+        return subprocess.run(
+            command,
+            cwd=self.folder,
+            env=environment | settings,
+            capture_output=True,
+            timeout=600,
+        )
 
     def write(self, name: str, text: str) -> None:
         self.texts[name] = text
@@ -84,19 +113,25 @@ class Trial:
             return False
         made = (self.folder / "new.o").replace(self.folder / target)
         self.objects[target] = source
-        self.versions.setdefault(target, []).append((self.texts[source], made.read_bytes()))
+        self.versions.setdefault(target, []).append(
+            (self.texts[source], made.read_bytes())
+        )
         return True
 
     def write_profile(self, name: str) -> None:
-        names = re.findall(r"(?m)^\w[^\n;=]*?(\w+) ?\([^()]*\)\s*\{$", "".join(self.texts.values()))
+        names = re.findall(
+            r"(?m)^\w[^\n;=]*?(\w+) ?\([^()]*\)\s*\{$", "".join(self.texts.values())
+        )
         profile = generate.sample_profile(self.rng, sorted(set(names)))
         (self.folder / name).write_text(profile)
 
     def edit_text(self, target: str) -> str | None:
-        """An edit of a header reaches only this object, as in a build that is under way."""
+        """An edit of a header reaches only this object, as in the middle of a build."""
         source = self.objects[target]
         headers = [name for name in self.texts if name.endswith(".h")]
-        name = self.rng.choice(headers) if headers and self.rng.random() < 0.1 else source
+        name = (
+            self.rng.choice(headers) if headers and self.rng.random() < 0.1 else source
+        )
         edit, before = self.rng.choice(EDITS), self.texts[name]
         self.write(name, edit(self.rng, before))
         if self.texts[name] != before and self.compile(target, source):
@@ -143,12 +178,16 @@ class Trial:
                 self.log.append(f"{target}: {done}")
                 return
 
-    def link(self, linker: Path, keep: str, *more: str, **settings: str) -> dict[str, bytes]:
+    def link(
+        self, linker: Path, keep: str, *more: str, **settings: str
+    ) -> dict[str, bytes]:
         """Returns the files that the link has written, or its failure."""
         out = self.folder / "out"
         out.mkdir()
         done = self.call(linker, *self.link_flags, *more, *self.objects, **settings)
-        files = {path.name: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+        files = {
+            path.name: path.read_bytes() for path in out.rglob("*") if path.is_file()
+        }
         (out / "messages").write_bytes(done.stderr)
         shutil.rmtree(self.folder / keep, ignore_errors=True)
         out.rename(self.folder / keep)
@@ -163,7 +202,9 @@ class Trial:
         # lld's cache only saves time: it has faults of its own.
         lld = LLVM / "ld.lld"
         has_cache = self.mix.name != "split-dwarf"
-        cached = has_cache and files == self.link(lld, "want", "--thinlto-cache-dir=lld")
+        cached = has_cache and files == self.link(
+            lld, "want", "--thinlto-cache-dir=lld"
+        )
         return cached or files == self.link(lld, "want")
 
     def run(self, edits: int) -> str | None:
@@ -182,7 +223,9 @@ class Trial:
                 command = shlex.join([*self.link_flags, *self.objects])
                 (self.folder / "log").write_text("\n".join([*self.log, command, ""]))
                 last = self.log[-1] if self.log else "the first link"
-                return f"{self.folder} ({self.mix.name}): got/ is not want/ after {last}"
+                return (
+                    f"{self.folder} ({self.mix.name}): got/ is not want/ after {last}"
+                )
             self.relinks += bool(self.log) and "failed" not in files
             self.edit()
         shutil.rmtree(self.folder)

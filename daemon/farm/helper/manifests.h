@@ -1,8 +1,8 @@
 // The module cache across machines. An action's key changes with every module
 // that it imports from, so the action cache also has an entry for each job's
 // shape, which names the output of the last such job. With that output's
-// manifest and unit, a machine that has never linked the program can try the
-// rung.
+// manifest and object, a machine that has never linked the program can skip the
+// import.
 //
 // Only clients can write such an entry, and none is ever needed: each of these
 // calls does what it can, and reports no failure.

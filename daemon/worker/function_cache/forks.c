@@ -48,7 +48,7 @@ unsigned forks_reserve(struct forks *forks, unsigned wanted) {
 
 // The worker will meet any error itself, and report it.
 static void become_fork(struct run *run, pid_t worker) {
-  int sink = memfd_create("ltod-copy", 0);
+  int sink = memfd_create("ltod-fork", 0);
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != worker || sink < 0 ||
       dup2(sink, STDOUT_FILENO) < 0 || dup2(sink, STDERR_FILENO) < 0 ||
       dup2(sink, WORKER_SOCKET_FD) < 0)

@@ -181,14 +181,14 @@ static int plan_shard(struct planner *planner, uint32_t task,
   return bridge_read_shard(&planner->link, task, span_of_bytes(index), err);
 }
 
-static int check_targets(struct run *run,
-                         const struct module_summary *const *summaries,
+static int check_targets(struct run *run, const struct summaries *summaries,
                          struct error *err) {
   const char *forced = run->job->options.triple;
   const char *checked = "";
   unsigned pointer_bytes = sizeof(uint64_t);
   for (uint32_t i = 0; i < run->job->modules.count; i++) {
-    const char *triple = *forced ? forced : summaries[i]->triple;
+    const char *triple =
+        *forced ? forced : summaries->modules[i]->summary.triple;
     if (!*triple || g_str_equal(triple, checked))
       continue;
     unsigned bytes = bridge_pointer_bytes(triple);
@@ -218,7 +218,7 @@ int plan_run(struct run *run, struct error *err) {
   LIST(const struct module_summary *) plain = {0};
   for (size_t i = 0; i < job->modules.count; i++)
     list_push(run->arena, plain, &summaries.modules[i]->summary);
-  if (check_targets(run, plain.at, err) < 0 ||
+  if (check_targets(run, &summaries, err) < 0 ||
       match_profile(run, plain.at, err) < 0)
     return -1;
   profiler_stage(STAGE_THIN_LINK);

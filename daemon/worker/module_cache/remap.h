@@ -1,5 +1,5 @@
 // A map from old real values to new ones, learned from pairs of slices whose
-// canonical bytes are equal, and applied to the values of a whole unit.
+// canonical bytes are equal, and applied to the values of a whole module.
 //
 // An old and a new value are a pair if they have the same placeholder, since
 // they then stand in the same places. The order of the lists means nothing.
@@ -7,7 +7,7 @@
 // That gives what a fresh import would, provided that things which were equal
 // stay equal, and things which differed still do. So each call returns false
 // if one old value would have two new ones, or two would become one, or
-// names whose order is in the key would change places. A unit's
+// names whose order is in the key would change places. A module's
 // values do not tell which module each came from, so the caller must also make
 // sure that no other module has a file that the map touches.
 #pragma once

@@ -212,6 +212,8 @@ static bool keeps_base_types(const struct info *info,
 
 static bool write_units(struct info *info) {
   const struct entry *entries = info->entries.at;
+  if (!entries)
+    return true;
   FOR_EACH (extent, info->units) {
     for (size_t i = 0; i < extent->entry_count; i++)
       if (!write_entry(info, &entries[i]))

@@ -65,6 +65,7 @@ void describe_backends(struct index *index);
 // turn.
 void index_enter_module(struct index *index, uint32_t module);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): The arguments are declared.
 #define FOR_EACH_COPY(copy, value)                                             \
   for (struct definition *copy = (value)->first; copy; copy = copy->next)
 
@@ -74,6 +75,7 @@ void index_enter_module(struct index *index, uint32_t module);
        definition_ <                                                           \
        (index)->definitions + (index)->first_definition[(module) + 1];         \
        definition_++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline struct definition *base_of(const struct index *index,
                                          const struct definition *definition) {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# LLVM's warnings reach the user from every rung, and its errors are not cached.
+# LLVM's warnings reach the user from every cache, and its errors are not cached.
 # shellcheck source=tests/e2e/support/program.sh
 source "$SOURCE/tests/e2e/support/program.sh"
 

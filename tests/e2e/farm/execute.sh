@@ -72,7 +72,7 @@ expect_failure "invalid instruction mnemonic" \
   ltod_link main.o twice.o sum.o bad.o -Wl,-u,bad -o bad
 expect failures "$(counter farm.failures)" 0
 
-# With local cores allowed, a job this small is not worth the trip. Its importer
+# With local cores allowed, a job this small is not worth sending. Its importer
 # comes to the unit that the farm has made, which is in the store.
 unset LTOD_JOBS
 { echo; cat "$HERE/Inputs/twice.c"; echo 'int unused(void) { return 1; }'; } >twice.c

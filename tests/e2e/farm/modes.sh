@@ -29,7 +29,7 @@ if grep -ra wrong-secret "$LTOD_DIR" <(ltod config; ltod report --json); then
 fi
 unset LTOD_REMOTE_HEADERS LTOD_JOBS
 
-# race FACTOR: of three jobs that are worth the trip, the farm gets some and ends
+# race FACTOR: of three jobs that are worth sending, the farm gets some and ends
 # none.
 race() {
   inject straggler

@@ -49,7 +49,7 @@ link_in fourth 2 0
 edit
 link_in fourth 2 0
 
-# What a cache-only server was given brings the rung along.
+# What a cache-only server was given brings the module cache along.
 inject cache_only
 new_program -g
 link_in writer 3 0

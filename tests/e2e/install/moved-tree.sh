@@ -14,6 +14,10 @@ expect_match program "$(./example)" '168 primes'
 expect daemon "$(readlink "/proc/$(daemon_pid)/exe")" "$root/lib/ltod/ltod-daemon"
 cmp "$BUILD/lib/ltod/ltod-worker" "$root/lib/ltod/ltod-worker"
 
+for licence in llvm-22-dev liblld-22-dev libjemalloc-dev Apache-2.0; do
+  grep -qi copyright "$root/share/doc/ltod/licences/$licence"
+done
+
 read -ra flags <<<"$(PKG_CONFIG_PATH=$root/lib/pkgconfig pkg-config --cflags --libs ltod)"
 clang "$HERE/Inputs/user.c" "${flags[@]}" -o user
 expect pkg-config "$(LD_LIBRARY_PATH=$root/lib ./user primes.o)" count_primes

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Cross links, through ld.ltod and through ltod-dtlto.
-# REQUIRES: qemu-aarch64
 # shellcheck source=tests/e2e/toolchains/support/common.sh
 . "$HERE/support/common.sh"
 

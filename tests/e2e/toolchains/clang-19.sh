@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Bitcode from clang 19, linked by that clang and mixed with ours.
-# REQUIRES: clang-19
 # shellcheck source=tests/e2e/toolchains/support/common.sh
 . "$HERE/support/common.sh"
 

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # The recipe for CMake.
-# REQUIRES: cmake
 # shellcheck source=tests/e2e/toolchains/support/common.sh
 . "$HERE/support/common.sh"
 

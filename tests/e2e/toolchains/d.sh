@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # D and C in one link, and LDC's cycle of instrumented PGO.
-# REQUIRES: ldc2
 # shellcheck source=tests/e2e/toolchains/support/common.sh
 . "$HERE/support/common.sh"
 

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # The recipe for Make.
-# REQUIRES: make
 # shellcheck source=tests/e2e/toolchains/support/common.sh
 . "$HERE/support/common.sh"
 

@@ -64,6 +64,7 @@ out:
 )";
 
 inline std::unique_ptr<llvm::Module> parseFixture(llvm::LLVMContext &context) {
+  context.setDiscardValueNames(false);
   llvm::SMDiagnostic complaint;
   auto module = llvm::parseAssemblyString(FIXTURE, complaint, context);
   if (!module) {

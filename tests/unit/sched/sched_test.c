@@ -12,7 +12,7 @@ static GString *sent;  // The one-letter names of jobs, as they were started.
 static GString *ended; // The same as they were answered, each with its outcome.
 static unsigned kills;
 
-int worker_start(uv_loop_t *unused G_GNUC_UNUSED,
+int worker_start(uv_loop_t *loop G_GNUC_UNUSED,
                  const struct worker_program *program G_GNUC_UNUSED,
                  const struct worker_events *events, void *owner,
                  struct worker **out, struct error *err G_GNUC_UNUSED) {

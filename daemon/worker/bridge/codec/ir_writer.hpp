@@ -39,7 +39,7 @@ public:
 
   // Adds the orders that LLVM keeps beside the last body, which its optimizer
   // can see. Each use of a constant that it looks at is taken from `budget`.
-  void add_state(llvm::AssumptionCache *assumptions, size_t &budget);
+  void add_state(llvm::AssumptionCache *cache, size_t &budget);
 
   // Further parts of the key go here, directly or through the calls below.
   Bytes &facts() { return definitions_; }

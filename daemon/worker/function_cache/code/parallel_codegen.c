@@ -17,7 +17,7 @@ enum {
 // In memory that the worker and its forks share.
 struct board {
   atomic_long front; // The worker's next function.
-  atomic_long back;  // Copies have taken this one and all that follow.
+  atomic_long back;  // Forks have taken this one and all that follow.
 };
 
 struct task {

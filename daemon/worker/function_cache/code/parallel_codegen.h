@@ -17,6 +17,6 @@ void parallel_codegen_free(
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(parallel_codegen_t, parallel_codegen_free)
 
 // Call it when a function's machine passes are done. It may fork. In a fork it
-// moves that copy's next function into place, or ends the process.
+// moves that fork's next function into place, or ends the process.
 void parallel_codegen_advance(struct parallel_codegen *parallel,
                               LLVMValueRef function, bool compiled);

@@ -1,4 +1,4 @@
-// Spreads the optimization of one large module over idle cores. Copies of the
+// Spreads the optimization of one large module over idle cores. Forks of the
 // worker make the same walk over the functions as it does, from other starting
 // points and backwards, so it finds their results when it gets there.
 #pragma once

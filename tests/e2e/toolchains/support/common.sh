@@ -11,3 +11,14 @@ check() {
     fail "$1 calls triple"
   (($(counter compiled) >= 2)) || fail 'ltod compiled nothing'
 }
+
+# build_with_both FILE...: calls `build lld` and `build ltod`, each with no
+# ./build, and compares the files.
+build_with_both() {
+  build lld
+  mv build by-lld
+  build ltod
+  for file; do
+    cmp "by-lld/$file" "build/$file"
+  done
+}
