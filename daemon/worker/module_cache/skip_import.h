@@ -6,8 +6,8 @@
 // module and the same facts about it, and imports from sources of the same
 // names in the same order. Its import is then a function of what the IR mover
 // reads of each source, which is that source's slice, and of the facts about
-// everything else. Sothe new canonical module has the same bytes as the old one
-// if
+// everything else. So the new canonical module has the same bytes as the old
+// one if
 //
 //  1. each changed source has the same canonical slice as before,
 //  2. the facts are the same, apart from those about these sources' locals,

@@ -14,7 +14,7 @@ enum step_flag {
   // Not an instruction: `line` is where a branch to the one before comes from.
   STEP_IS_EDGE = 1 << 0,
   // Key instructions: LLVM marks the first of a run of instructions on a line,
-  // if the run has a call or the instruction that represents an atom group.
+  // if the run has a call or an instruction that represents an atom group.
   STEP_USES_KEYS = 1 << 1,
   STEP_STARTS_RUN = 1 << 2,
   STEP_IS_CALL = 1 << 3,

@@ -88,3 +88,33 @@ END
 edit_and_relink -gline-tables-only -fprofile-sample-use=profile
 expect_reuse "sample profile" 1 1
 expect_same_as_lld -gline-tables-only -fprofile-sample-use=profile
+
+# Both stores of the atom group start a statement, around code from another file.
+# On line 7 that code shares their row.
+for line in 6 7 8; do
+  cat >atoms.ll <<END
+target triple = "x86_64-pc-linux-gnu"
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+define void @atoms(ptr %p) !dbg !3 {
+  store volatile i32 0, ptr %p, !dbg !DILocation(line: 2, scope: !3)
+  store volatile i32 1, ptr %p, !dbg !DILocation(line: 7, scope: !3, atomGroup: 1, atomRank: 1)
+  store volatile i32 2, ptr %p, !dbg !DILocation(line: $line, scope: !4, inlinedAt: !5)
+  store volatile i32 3, ptr %p, !dbg !DILocation(line: 7, scope: !3, atomGroup: 1, atomRank: 1)
+  ret void
+}
+!llvm.dbg.cu = !{!1}
+!llvm.module.flags = !{!0}
+!0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = distinct !DICompileUnit(language: DW_LANG_C, file: !2, emissionKind: FullDebug)
+!2 = !DIFile(filename: "atoms.c", directory: "")
+!3 = distinct !DISubprogram(name: "atoms", file: !2, line: 1, unit: !1, type: !6, spFlags: DISPFlagDefinition, keyInstructions: true)
+!4 = distinct !DISubprogram(name: "other", file: !DIFile(filename: "other.h", directory: ""), line: 1, unit: !1, type: !6, spFlags: DISPFlagDefinition, keyInstructions: true)
+!5 = distinct !DILocation(line: 3, scope: !3)
+!6 = !DISubroutineType(types: !{})
+END
+  opt --thinlto-bc atoms.ll -o atoms.o
+  counting ltod_link -shared atoms.o -o atoms.so
+  expect_reuse "an atom group around line $line" $((line > 6)) 0
+  lld_link -shared atoms.o -o stock.so
+  cmp stock.so atoms.so
+done

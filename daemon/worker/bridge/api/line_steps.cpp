@@ -95,7 +95,8 @@ void Planner::addBlock(const MachineBasicBlock &block) {
   }
 }
 
-// In each block, the last instruction with an atom group's best rank.
+// Every instruction with its atom group's best rank. LLVM means to keep only
+// the last of each block, but does not erase the others.
 void Planner::findRepresentatives() {
   struct Group {
     uint8_t rank = 0;
@@ -110,10 +111,8 @@ void Planner::findRepresentatives() {
     Group &group = groups[{location.getInlinedAt(), location.getAtomGroup()}];
     if (group.rank && group.rank < rank)
       continue;
-    erase_if(group.members, [&](const Step *member) {
-      return group.rank > rank ||
-             member->instruction->getParent() == step.instruction->getParent();
-    });
+    if (group.rank > rank)
+      group.members.clear();
     step.flags |= STEP_CLAIMS_GROUP;
     if (!(step.flags & STEP_IS_CALL))
       group.members.push_back(&step);
