@@ -15,5 +15,5 @@ struct object_info {
 
 extern const struct schema object_info_schema;
 
-// Returnsthe encoded record, or NULL if the entry's meta is no product.
+// Returns the encoded record, or NULL if the entry's meta is no product.
 GBytes *object_info_of(const struct entry *entry);

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 // does, and removes what LLVM's IR mover would not read. The result is not
 // valid IR; it can be canonicalized and written out.
 //
-// `facts` isa copy of the job's. Those about the source's locals are removed
+// `facts` is a copy of the job's. Those about the source's locals are removed
 // from it, as the slice shows their effect, and the rest are sorted.
 int bridge_slice(struct bridge *bridge, const struct job *job, uint32_t source,
                  struct span bitcode, GByteArray *facts, LLVMModuleRef *out,
