@@ -15,6 +15,7 @@ import farm
 import peers
 import profiles
 import scenarios
+import shapes
 import stress
 import suite
 from contest import Contest, Setup
@@ -32,7 +33,8 @@ STRESS = {
     "full-store": stress.full_store,
 }
 PROFILES = {"profiles": profiles.guided, "large-profile": profiles.large}
-SCENARIOS = (*RELINKS, "project", "suite", "farm", "splitting", *PROFILES, *STRESS)
+SCENARIOS = (*RELINKS, "project", "suite", "farm", "splitting", *PROFILES, *STRESS,
+             *shapes.SCENARIOS)
 
 
 def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -127,6 +129,8 @@ def run_scenarios(setup: Setup, shelf: Shelf, chosen: list[str]) -> None:
                 profiles.splitting(contest)
             elif name in PROFILES and profiles.suits(shelf):
                 PROFILES[name](contest)
+            elif name in shapes.SCENARIOS:
+                shapes.SCENARIOS[name](contest)
             elif name in STRESS:
                 STRESS[name](contest, series["stress"])
 
