@@ -22,7 +22,7 @@ static const char *const settled_by_lld[] = {"addrsig",
                                              "unique-basic-block-section-names",
                                              NULL};
 
-static const char *const showing_llvm[] = {
+static const char *const debug_output_options[] = {
     "debug",  "debug-only",   "debug-pass", "print-*",
     "stats*", "time-passes*", NULL};
 
@@ -33,11 +33,11 @@ static void note(const char **first, const char *word) {
 static void read_llvm_option(struct reader *reader, const char *option) {
   struct command_line *command = &reader->command;
   if (llvm_option_matches(option, (const char *[]){"load", NULL}))
-    note(&command->loads_code, option);
+    note(&command->llvm_plugin, option);
   else if (*option != '-')
     note(&command->needs_lld, option);
-  else if (llvm_option_matches(option, showing_llvm))
-    note(&command->shows_llvm, option);
+  else if (llvm_option_matches(option, debug_output_options))
+    note(&command->wants_debug_output, option);
   else if (!llvm_option_matches(option, settled_by_lld))
     list_push(reader->arena, command->lto_options, option);
 }
@@ -53,7 +53,7 @@ static bool read_plugin_option(struct reader *reader, const char *option) {
   }
   enum option_effect effect = link_options_effect(option);
   if (effect == OPTION_HAS_EFFECT) {
-    note(&command->not_for_lld, option);
+    note(&command->daemon_option, option);
     list_push(reader->arena, command->late_lto_options, option);
   }
   return effect != OPTION_UNKNOWN;
@@ -90,12 +90,12 @@ static bool read_argument(struct reader *reader,
   else if (IS("threads"))
     reader->threads = value;
   else if (IS("load-pass-plugin"))
-    note(&command->loads_code, word);
+    note(&command->pass_plugin, word);
   else if (IS("thinlto-distributor="))
     note(&command->needs_lld, word);
   else if (IS("thinlto-emit-index-files") ||
            g_str_has_prefix(argument->name, "thinlto-index-only"))
-    note(&command->shows_llvm, word);
+    note(&command->wants_debug_output, word);
   command->asks_version |= IS("version");
   command->collects_sections |= IS("gc-sections");
   reader->has_cache |= IS("thinlto-cache-dir=") && *value;

@@ -13,11 +13,12 @@ struct command_line {
   text_list late_lto_options;
   text_list wrapped;
   // Each of these is the first such argument, or NULL.
-  const char *unknown;     // lld does not have it.
-  const char *not_for_lld; // Only the daemon can carry it out.
-  const char *shows_llvm;  // It asks to see LLVM at work.
-  const char *needs_lld;   // Only lld's own LTO can carry it out.
-  const char *loads_code;  // It loads a library into LLVM.
+  const char *unknown;            // lld does not have it.
+  const char *daemon_option;      // Only the daemon can carry it out.
+  const char *wants_debug_output; // It asks to see LLVM at work.
+  const char *needs_lld;          // Only lld's own LTO can carry it out.
+  const char *pass_plugin;        // lld loads it when LTO starts.
+  const char *llvm_plugin;        // LLVM loads it while options are read.
   bool collects_sections;
   bool asks_version;
 };

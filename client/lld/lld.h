@@ -28,7 +28,7 @@ struct lld_config {
   text_list options; // As ltod_link_option takes them.
   text_list files;   // Those of the options that LLVM will read.
   // It asks for something other than objects, or to see LLVM at work.
-  bool shows_llvm;
+  bool wants_debug_output;
 };
 
 struct lld_object {

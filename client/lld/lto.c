@@ -10,6 +10,8 @@
 
 #include <unistd.h>
 
+#define NOT_IN_LLD "this link needs lld's own LTO, which has no -plugin-opt=%s"
+
 struct lto {
   const struct command_line *command;
   struct arena *arena;
@@ -18,6 +20,7 @@ struct lto {
   enum ltod_status status;
   const char *stock_reason; // Why lld's own LTO is wanted, with no warning.
   text_list removable_wrappers;
+  bool is_in_lld;
   bool has_error;
 };
 
@@ -27,9 +30,10 @@ struct lld_input {
   bool may_wrap;
 };
 
-static void report(void *context G_GNUC_UNUSED, enum ltod_severity severity,
+static void report(void *context, enum ltod_severity severity,
                    const char *text) {
-  if (severity == LTOD_NOTICE || severity == LTOD_RAW)
+  const struct lto *lto = context;
+  if (!lto->is_in_lld || severity == LTOD_NOTICE || severity == LTOD_RAW)
     ltod_report_to_stderr(LD_PROGRAM, severity, text);
   else
     lld_report(severity, text);
@@ -58,9 +62,17 @@ static void restart(struct lto *lto, const char *option) {
   restart_with_option(lto->command, option, lto->arena);
 }
 
+static bool suits_lld(const struct lto *lto) {
+  const char *option = lto->command->daemon_option;
+  if (option)
+    ltod_report_to_stderr(LD_PROGRAM, LTOD_ERROR,
+                          arena_printf(lto->arena, NOT_IN_LLD, option));
+  return !option;
+}
+
 // The lld in this program is as old as the worker, and exports nothing of LLVM.
 static void leave_to_toolchain(struct lto *lto) {
-  if (lto->status == LTOD_FAILED)
+  if (lto->status == LTOD_FAILED || !suits_lld(lto))
     _exit(1);
   finish(lto, NULL);
   restart_in_toolchain_lld(lto->command, lto->arena);
@@ -69,12 +81,12 @@ static void leave_to_toolchain(struct lto *lto) {
 static void begin(struct lto *lto) {
   if (!(lto->link = ltod_link_new(lto->command->output, report, lto)))
     _exit(1);
-  ltod_link_set_flags(lto->link,
-                      LTOD_IN_MEMORY | LTOD_WILL_FINISH |
-                          (lto->command->not_for_lld ? 0 : LTOD_HAS_FALLBACK));
-  if (lto->command->loads_code) {
-    give_up(lto, "ltod cannot load pass plugins (%s)",
-            lto->command->loads_code);
+  ltod_link_set_flags(
+      lto->link, LTOD_IN_MEMORY | LTOD_WILL_FINISH |
+                     (lto->command->daemon_option ? 0 : LTOD_HAS_FALLBACK));
+  const char *plugin = lto->command->pass_plugin ?: lto->command->llvm_plugin;
+  if (plugin) {
+    give_up(lto, "ltod cannot load pass plugins (%s)", plugin);
     leave_to_toolchain(lto);
   }
 }
@@ -112,7 +124,7 @@ static void add_options(struct lto *lto, text_list options) {
 static void on_config(void *context, const struct lld_config *config) {
   struct lto *lto = context;
   const struct command_line *command = lto->command;
-  if (config->shows_llvm || command->shows_llvm)
+  if (config->wants_debug_output || command->wants_debug_output)
     lto->stock_reason = "an option asks to see LLVM at work";
   // LLVM knows which of these is an error, and how to say it.
   FOR_EACH (file, config->files)
@@ -162,18 +174,15 @@ static bool compile(void *context, lld_object_list *objects) {
   if (lto->status == LTOD_FAILED)
     return true; // lld has counted the error.
   if (lto->status == LTOD_UNSUPPORTED || lto->stock_reason) {
-    if (!lto->command->not_for_lld)
+    if (!lto->command->daemon_option)
       return false;
-    lld_report(LTOD_ERROR,
-               arena_printf(lto->arena,
-                            "this link needs lld's own LTO, which has no "
-                            "-plugin-opt=%s",
-                            lto->command->not_for_lld));
+    lld_report(LTOD_ERROR, arena_printf(lto->arena, NOT_IN_LLD,
+                                        lto->command->daemon_option));
     return true;
   }
   if (!ltod_link_makes_objects(lto->link)) {
     finish(lto, NULL);
-    _exit(0);
+    _exit(lto->has_error);
   }
   *objects = take_objects(lto);
   FOR_EACH (name, lto->removable_wrappers)
@@ -204,9 +213,9 @@ static void on_message(void *context, struct span message) {
 
 int lto_link(const struct command_line *command, struct arena *arena) {
   struct lto lto = {command, arena};
-  // lld would load it while it reads its options.
-  if (command->loads_code && !strstr(command->loads_code, "load-pass-plugin"))
-    restart_in_toolchain_lld(command, arena);
+  if (command->llvm_plugin)
+    begin(&lto);
+  lto.is_in_lld = true;
   const struct lld_hooks hooks = {&lto,    on_bitcode, on_config, on_resolved,
                                   compile, on_output,  on_message};
   int status = lld_main(command->words, &hooks, arena);

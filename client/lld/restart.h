@@ -1,4 +1,4 @@
-// Starts a link again, in another way. lld has written nothing by then.
+// Starts a link again, in another way. lld has written no file by then.
 #pragma once
 
 #include "client/ld/plugin_config.h"

@@ -17,7 +17,7 @@ struct reason {
 struct job_record {
   const char *module; // Its source file.
   const char *input;  // The linker's name for its bitcode.
-  const char *rung;   // "none" if it was compiled, "module" or "backend".
+  const char *rung;   // The cache level that had it, or "none".
   LIST(struct reason) reasons;
   const char *code_obstacle;
   bool remote;

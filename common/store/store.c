@@ -116,7 +116,7 @@ static GBytes *compress(struct span data) {
   return g_bytes_new_take(out, size);
 }
 
-static void count_read(const struct store *store, uint64_t bytes) {
+void store_count_read(const struct store *store, uint64_t bytes) {
   if (store->read_bytes)
     __atomic_fetch_add(store->read_bytes, bytes, __ATOMIC_RELAXED);
 }
@@ -128,7 +128,7 @@ static GBytes *decompress(const struct store *store, struct span frame) {
   size_t size = ZSTD_getFrameContentSize(frame.data, frame.size);
   if (size > LIMIT_BLOB_BYTES)
     return NULL;
-  count_read(store, size);
+  store_count_read(store, size);
   g_autofree void *out = g_malloc(size);
   if (ZSTD_decompressDCtx(g_private_get(&context), out, size, frame.data,
                           frame.size) != size)
@@ -241,7 +241,7 @@ static bool read_entry(struct store *store, enum entry_kind kind,
   if (fd < 0 || fstat(fd, &status) < 0)
     return false;
   if (kind == ENTRY_OBJECT)
-    count_read(store, (uint64_t)status.st_size);
+    store_count_read(store, (uint64_t)status.st_size);
   // A copy, unlike a mapping, cannot change after it has been checked.
   g_autoptr(GBytes) file = io_read_fd(fd);
   if (!file)

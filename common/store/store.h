@@ -57,6 +57,9 @@ bool store_get(struct store *store, enum entry_kind kind,
 void entry_fini(struct entry *entry); // Accepts a zeroed entry.
 #define auto_entry __attribute__((cleanup(entry_fini))) struct entry
 
+// Adds to `read_bytes` an entry that was read earlier, and is used again.
+void store_count_read(const struct store *store, uint64_t bytes);
+
 // Whether there is a file for the entry. It may still be damaged.
 bool store_has(const struct store *store, enum entry_kind kind,
                const struct digest *key);

@@ -116,7 +116,7 @@ void plan_look_up(struct link *link) {
 }
 
 bool plan_must_run(const struct link *link) {
-  return !link->plan.is_known || link->settings.of[SETTING_VERIFY].number;
+  return !link->plan.is_known;
 }
 
 static void on_fetched(void *link) {
@@ -159,14 +159,6 @@ static void on_planned(void *context, const struct job_result *result,
                        const struct job_trace *trace) {
   struct link *link = context;
   struct link_plan *plan = &link->plan;
-  if (plan->job.verify && plan->is_known &&
-      plan_first_difference(&plan->objects, &result->plan)) {
-    link_fail(link, OUTCOME_FAILED,
-              "%s: verification failed: the cached link differs from a fresh "
-              "thin link",
-              link->request.output);
-    return;
-  }
   record_copy(&job_result_schema, result, link->arena, &plan->result);
   plan->trace = *trace;
   plan->objects = plan->result.plan;

@@ -277,6 +277,7 @@ static struct digest identity_of(const struct job *job) {
   hasher_init(&hasher, "task");
   hasher_add_digest(&hasher, &job->key);
   hasher_add_number(&hasher, digest_is_set(&job->key) ? 0 : ++unkeyed);
+  hasher_add_number(&hasher, job->options.has_short_pointers);
   hasher_add_number(&hasher, job->verify);
   hasher_add_number(&hasher, job->describe_all);
   hasher_add_number(&hasher, job->reuse_only);

@@ -5,7 +5,7 @@
 #include "daemon/worker/profile/samples.h"
 #include "daemon/worker/profile/text_sizes.h"
 
-int scan_run(struct run *run, GBytes **payload, struct error *err) {
+static int scan_run(struct run *run, GBytes **payload, struct error *err) {
   struct bridge_inputs inputs;
   struct symbols symbols;
   activity_set_module(0);
@@ -31,7 +31,7 @@ static int check_run(struct run *run, struct error *err) {
 }
 
 // A partition of full LTO, which its plan has optimized.
-int codegen_run(struct run *run, GBytes **payload, struct error *err) {
+static int codegen_run(struct run *run, GBytes **payload, struct error *err) {
   struct bridge_inputs inputs;
   g_autoptr(bridge_t) bridge = NULL;
   g_autoptr(bridge_module_t) module = NULL;

@@ -6,7 +6,7 @@
 // Makes what is stored under the job's key: an object, or a scan's symbols.
 typedef int job_fn(struct run *run, GBytes **payload, struct error *err);
 
-job_fn scan_run, backend_run, codegen_run;
+job_fn backend_run;
 
 // Leaves the jobs of a link in the result, and stores nothing under its key.
 int plan_run(struct run *run, struct error *err);

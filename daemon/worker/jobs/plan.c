@@ -1,8 +1,9 @@
 // Plans a link: runs the thin link, and turns its decisions into keyed jobs.
 #include "daemon/worker/bridge/api/thin_link.h"
 #include "daemon/worker/function_cache/ir/ir_cache.h"
+#include "daemon/worker/jobs/input_files.h"
 #include "daemon/worker/jobs/jobs.h"
-#include "daemon/worker/jobs/plan_files.h"
+#include "daemon/worker/jobs/targets.h"
 #include "daemon/worker/jobs/tasks.h"
 #include "daemon/worker/profile/match.h"
 #include "daemon/worker/runtime/llvm_options.h"
@@ -117,7 +118,7 @@ static void put_positions_in_messages(struct planner *planner, int rc) {
 static int plan_with_llvm(struct planner *planner, struct error *err) {
   struct run *run = planner->run;
   struct bridge_file **files = NULL;
-  if (plan_files_load(run, &files, err) < 0)
+  if (input_files_load(run, &files, err) < 0)
     return -1;
   planner->link.files = files;
   planner->link.names = planner->names;
@@ -181,35 +182,6 @@ static int plan_shard(struct planner *planner, uint32_t task,
   return bridge_read_shard(&planner->link, task, span_of_bytes(index), err);
 }
 
-static int check_targets(struct run *run, const struct summaries *summaries,
-                         struct error *err) {
-  const char *forced = run->job->options.triple;
-  const char *checked = "";
-  unsigned pointer_bytes = sizeof(uint64_t);
-  for (uint32_t i = 0; i < run->job->modules.count; i++) {
-    const char *triple =
-        *forced ? forced : summaries->modules[i]->summary.triple;
-    if (!*triple || g_str_equal(triple, checked))
-      continue;
-    unsigned bytes = bridge_pointer_bytes(triple);
-    if (!bytes || (*checked && bytes != pointer_bytes)) {
-      activity_set_module(i);
-      run->result.outcome = OUTCOME_UNSUPPORTED;
-      return bytes
-                 ? error_set(err, "its target, %s, does not go with %s", triple,
-                             checked)
-                 : error_set(err, "ltod has no code generator for %s", triple);
-    }
-    checked = triple;
-    pointer_bytes = bytes;
-  }
-  run->result.has_other_pointers = (pointer_bytes < sizeof(uint64_t)) !=
-                                   run->job->options.has_short_pointers;
-  if (run->result.has_other_pointers)
-    return error_set(err, "the worker is for another target");
-  return 0;
-}
-
 int plan_run(struct run *run, struct error *err) {
   const struct job *job = run->job;
   struct summaries summaries;
@@ -218,7 +190,7 @@ int plan_run(struct run *run, struct error *err) {
   LIST(const struct module_summary *) plain = {0};
   for (size_t i = 0; i < job->modules.count; i++)
     list_push(run->arena, plain, &summaries.modules[i]->summary);
-  if (check_targets(run, &summaries, err) < 0 ||
+  if (targets_check(run, &summaries, err) < 0 ||
       match_profile(run, plain.at, err) < 0)
     return -1;
   profiler_stage(STAGE_THIN_LINK);

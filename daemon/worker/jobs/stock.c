@@ -2,6 +2,7 @@
 // the inputs' own paths, and with no cache, placeholder or hook.
 #include "daemon/worker/bridge/api/stock_link.h"
 #include "daemon/worker/jobs/jobs.h"
+#include "daemon/worker/jobs/targets.h"
 #include "daemon/worker/jobs/tasks.h"
 
 struct stock {
@@ -126,7 +127,9 @@ static int compare(struct run *run, const struct expected_object *expected,
 int verify_run(struct run *run, struct error *err) {
   g_autoptr(GHashTable) objects = new_objects();
   struct stock stock = {run, {.wants_task = is_in_share}, objects};
-  if (run_llvm(&stock, err) < 0)
+  struct summaries summaries;
+  if (summaries_load(run, &summaries, err) < 0 ||
+      targets_check(run, &summaries, err) < 0 || run_llvm(&stock, err) < 0)
     return -1;
   run_collect(run);
   if (run->failed || run->result.want.names.count)

@@ -4,7 +4,7 @@
 // Some passes sort by name. Among variables and functions with the same stable
 // part, placeholders therefore go by the order of the real names, which puts
 // that order into the key. Strings are numbered anew by most edits, so their
-// order is left out.
+// order is left out: see string_order.h.
 #include "daemon/worker/module_cache/placeholders.h"
 
 #include <inttypes.h>
@@ -72,7 +72,7 @@ static bool is_profiled_by_symbol(LLVMValueRef global) {
   return !has_record;
 }
 
-static bool is_literal(LLVMValueRef global) {
+bool is_literal(LLVMValueRef global) {
   return LLVMIsAGlobalVariable(global) && LLVMIsGlobalConstant(global) &&
          LLVMGetUnnamedAddress(global) == LLVMGlobalUnnamedAddr;
 }

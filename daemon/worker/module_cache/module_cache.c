@@ -2,6 +2,7 @@
 
 #include "daemon/worker/function_cache/code/code_cache.h"
 #include "daemon/worker/function_cache/ir/ir_cache.h"
+#include "daemon/worker/module_cache/string_order.h"
 #include "daemon/worker/restore/restore.h"
 #include "daemon/worker/restore/statements.h"
 
@@ -13,6 +14,7 @@ struct compiled_module {
   struct span object;
   struct span line_steps;
   struct product product;
+  bool needs_string_order; // Such a module is not stored.
 };
 
 static SCHEMA(compiled_module, FIELD(compiled_module, object),
@@ -86,6 +88,7 @@ static int compile(struct run *run, struct bridge *importer,
   ir_cache_begin(run);
   int rc = bridge_optimize(bridge, module, err);
   ir_cache_end();
+  compiled->needs_string_order = string_order_may_show(module);
   if (rc < 0 || code_cache_generate(run, bridge, module, &object, err) < 0)
     return -1;
   compiled->object = arena_take(run->arena, object);
@@ -164,7 +167,7 @@ enum module_cache_status module_cache_build(
       pass_on_diagnostics(run, &compiled.product, &entry->values);
       return MODULE_FAILED;
     }
-    if (module_cache_may_store(run))
+    if (module_cache_may_store(run) && !compiled.needs_string_order)
       save(run, &entry->key, &compiled);
   }
   if (!(*object = finish(run, entry, &compiled)))

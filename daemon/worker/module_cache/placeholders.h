@@ -14,6 +14,9 @@ struct hidden_names {
   LIST(struct hidden_name) list;
 };
 
+// A string, or another constant whose address means nothing.
+bool is_literal(LLVMValueRef global);
+
 // Chooses placeholders for the suffixes of promoted locals. With
 // `keep_profiled`, not for a function that a profile knows by its symbol.
 struct hidden_names choose_names(LLVMModuleRef module, bool keep_profiled,

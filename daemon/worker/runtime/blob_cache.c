@@ -28,6 +28,7 @@ GBytes *blob_cache_get(struct store *store, enum entry_kind kind,
   struct cached *cached = g_hash_table_lookup(by_key, key);
   if (cached) {
     g_queue_unlink(&by_age, &cached->link);
+    store_count_read(store, g_bytes_get_size(cached->payload));
   } else {
     auto_entry entry = {0};
     if (!store_get(store, kind, key, &entry))

@@ -1,10 +1,10 @@
-// The combined index of a thin link, and the steps that work on it. Each step
-// names the functions of LLVM whose decisions it makes.
+// The combined index of a thin link, and the steps that work on it. Beside
+// each is the function of LLVM whose decisions it makes.
 #pragma once
 
 #include "daemon/worker/thin_link/thin_link.h"
 
-// One module's copy of a value.
+// One module's copy of a value: LLVM's GlobalValueSummary.
 struct definition {
   const struct summary_global *global;
   struct definition *next; // Of the same value, in link order.
@@ -17,7 +17,8 @@ struct definition {
   bool keeps_callees : 1;     // Its calls are not redirected.
 };
 
-// All that has one GUID. Modules are counted from one here, and zero is none.
+// All that has one GUID: LLVM's ValueInfo. Modules are counted from one here,
+// and zero is none.
 struct value {
   struct definition *first;
   uint32_t prevailing_module;
@@ -52,13 +53,20 @@ struct index {
 void index_fini(struct index *index);
 #define auto_index __attribute__((cleanup(index_fini))) struct index
 
+// BitcodeModule::readSummary
 void combine_summaries(struct index *index);
+// LTO::addModuleToGlobalRes and LTO::addThinLTO
 void apply_resolutions(struct index *index);
-bool mark_live(struct index *index); // False if LLVM has a special case.
+// computeDeadSymbolsAndUpdateIndirectCalls. False if that has a special case.
+bool mark_live(struct index *index);
+// ModuleSummaryIndex::propagateAttributes
 void propagate_attributes(struct index *index);
+// The two halves of ComputeCrossModuleImport
 void choose_imports(struct index *index);
 void export_what_imports_use(struct index *index);
+// thinLTOInternalizeAndPromoteInIndex and thinLTOResolvePrevailingInIndex
 void decide_linkages(struct index *index);
+// collectDefinedGVSummariesPerModule, and what thinBackend reads of the index
 void describe_backends(struct index *index);
 
 // Starts a module's turn, in which its values have `defined_in` equal to the

@@ -14,3 +14,10 @@ for lto in thin full; do
     cmp ours theirs
   done
 done
+
+# The same for a worker whose first job is to verify a cached link.
+ltod stop
+LTOD_VERIFY=1 ltod_link "${flags[@]}" -shared -nostdlib next.o -o ours
+ltod_link -g -fPIC -shared next.c -o ours
+lld_link -g -fPIC -shared next.c -o theirs
+cmp ours theirs

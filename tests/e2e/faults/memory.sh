@@ -35,6 +35,14 @@ expect_failure 'damaged\.o: the bitcode seems to be damaged' \
   ltod_link -shared scale.o damaged.o -o damaged.so
 link_program app
 
+# One worker plans this link and compiles it, and reads the module only once.
+ltod stop
+head -c 150M /dev/urandom >large.bin
+printf 'const unsigned char large[] = {\n#embed "large.bin"\n};' >large.c
+thin_cc -w large.c
+LTOD_CORES=1 ltod_link -shared large.o -o large.so
+rm large.*
+
 ltod stop
 echo 'char table[1 << 30] = {1};' >table.c
 thin_cc table.c

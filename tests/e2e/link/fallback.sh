@@ -34,6 +34,11 @@ struct info llvmGetPassPluginInfo(void) { return (struct info){2, "p", "1", {add
 END
 clang -shared -fPIC plugin.c -o plugin.so
 falls_back "cannot load pass plugins" main.o pick.o -Wl,--load-pass-plugin=./plugin.so
+falls_back "cannot load pass plugins" main.o pick.o \
+  -Wl,--load-pass-plugin=./plugin.so,-mllvm,-load=./plugin.so
+falls_back "cannot load pass plugins" main.o pick.o -Wl,-mllvm,-load=./plugin.so
+LTOD_FALLBACK=1 expect_failure "has no -plugin-opt=merge-functions" ltod_link \
+  main.o pick.o -Wl,--load-pass-plugin=./plugin.so,-plugin-opt=merge-functions
 
 # The producer's name is in six-bit characters: this makes "LLVM22" "LLVM32".
 python3 - <<'PYTHON'

@@ -7,5 +7,5 @@
 
 // Gives a file for each of the job's modules. They last until the next call.
 // A thin module has only its symbol table and summary.
-int plan_files_load(struct run *run, struct bridge_file ***out,
-                    struct error *err);
+int input_files_load(struct run *run, struct bridge_file ***out,
+                     struct error *err);

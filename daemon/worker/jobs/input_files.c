@@ -1,4 +1,4 @@
-#include "daemon/worker/jobs/plan_files.h"
+#include "daemon/worker/jobs/input_files.h"
 
 #include "daemon/worker/bridge/codec/summary_file.h"
 
@@ -51,8 +51,8 @@ static int load(struct run *run, const struct digest *id,
   return 0;
 }
 
-int plan_files_load(struct run *run, struct bridge_file ***out,
-                    struct error *err) {
+int input_files_load(struct run *run, struct bridge_file ***out,
+                     struct error *err) {
   static GHashTable *kept;
   g_autoptr(GHashTable) previous = kept ? kept : new_table();
   kept = new_table();
