@@ -121,11 +121,21 @@ static void add_options(struct lto *lto, text_list options) {
       lto->status = ltod_link_option(lto->link, *option);
 }
 
+static void warn_of_bazel_backends(struct lto *lto) {
+  const char *option = lto->command->wants_debug_output;
+  if (option && strstr(option, "thinlto-index-only=bazel-out/"))
+    report(lto, LTOD_NOTICE,
+           "with --features=thin_lto, Bazel compiles the modules without ltod; "
+           "drop that feature, or link with lld and use `ltod backend` (see "
+           "bazel.md in the manual)");
+}
+
 static void on_config(void *context, const struct lld_config *config) {
   struct lto *lto = context;
   const struct command_line *command = lto->command;
   if (config->wants_debug_output || command->wants_debug_output)
     lto->stock_reason = "an option asks to see LLVM at work";
+  warn_of_bazel_backends(lto);
   // LLVM knows which of these is an error, and how to say it.
   FOR_EACH (file, config->files)
     if (**file && access(*file, R_OK) < 0)

@@ -34,12 +34,22 @@ struct decisions baseline_decisions(const struct job *job) {
                             tag_of(span_of_text(side_files))};
 }
 
+// Bazel runs each action in a new folder, under its workspace's `sandbox`.
+static const char *lasting_directory(const struct link_request *request,
+                                     struct arena *arena) {
+  const char *sandbox = g_strrstr(request->directory, "/sandbox/");
+  if (!sandbox || !g_str_has_prefix(request->output, "bazel-out/"))
+    return request->directory;
+  return arena_text(arena, span_of(request->directory,
+                                   (size_t)(sandbox - request->directory)));
+}
+
 const char *baseline_path(const struct cache_dir *cache,
                           const struct link_request *request,
                           struct arena *arena) {
   struct hasher hasher;
   hasher_init(&hasher, "baseline");
-  hasher_add_text(&hasher, request->directory);
+  hasher_add_text(&hasher, lasting_directory(request, arena));
   hasher_add_text(&hasher, request->output);
   struct digest name = hasher_finish(&hasher);
   return arena_printf(arena, "%s/" HISTORY_FOLDER "/output-%.16s", cache->path,

@@ -48,3 +48,8 @@ at = next(i for i in range(400) if bits >> i & (1 << 36) - 1 == name)
 open("newer.o", "wb").write((bits + (1 << at + 24)).to_bytes(len(data), "little"))
 PYTHON
 falls_back "newer.o comes from LLVM32" newer.o pick.o
+
+# Bazel's thin_lto feature leaves the daemon nothing to do.
+mkdir bazel-out
+ltod_link main.o pick.o -Wl,-plugin-opt,thinlto-index-only=bazel-out/app.params 2>log
+expect_match "an indexing link of Bazel's" "$(<log)" 'warning: with --features=thin_lto'

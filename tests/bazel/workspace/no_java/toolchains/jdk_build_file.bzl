@@ -1,0 +1,3 @@
+"""No Java."""
+
+JDK_BUILD_TEMPLATE = ""

@@ -1,0 +1,4 @@
+"""No Java."""
+
+def local_java_repository(**_kwargs):
+    pass
