@@ -20,7 +20,7 @@ SCHEMA(job, FIELD(job, kind), CHILD(job, options, options),
        FIELD(job, output), FIELD(job, key), FIELD(job, shape),
        CHILD_LIST(job, files, file), FIELD(job, verify),
        FIELD(job, describe_all), FIELD(job, reuse_only), FIELD(job, has_paths),
-       CHILD(job, verification, verification));
+       CHILD(job, verification, verification), FIELD(job, is_mostly_data));
 static SCHEMA(planned, FIELD(planned, task), FIELD(planned, input),
               FIELD(planned, name), FIELD(planned, key), FIELD(planned, weight),
               FIELD(planned, job), FIELD(planned, bytes));

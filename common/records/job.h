@@ -78,6 +78,7 @@ struct job {
   struct side_files side_files;
   const char *output; // Only for options_inspect(), which names files after it.
   bool has_paths; // The modules' names are their paths, which LLVM is to see.
+  bool is_mostly_data; // Its key in the module cache would cost a compile.
   struct verification verification;
   // Covers everything above, and the worker. The result is stored under it.
   struct digest key;

@@ -41,8 +41,8 @@ static int run_stock(struct run *run, const struct bridge_inputs *inputs,
 
 int backend_run(struct run *run, GBytes **payload, struct error *err) {
   profiler_stage(STAGE_IMPORT);
-  bool is_stock =
-      run->job->index.needs_index || run->job->options.reuse == REUSE_BACKENDS;
+  bool is_stock = run->job->index.needs_index || run->job->is_mostly_data ||
+                  run->job->options.reuse == REUSE_BACKENDS;
   if (!is_stock && (*payload = skip_import_try(run)))
     return 0;
   struct bridge_inputs inputs;

@@ -38,6 +38,7 @@ static bool add_job(struct run *run, struct job *job, struct planned planned) {
 }
 
 static void on_backend(void *context, const struct bridge_backend *backend) {
+  const uint64_t LEAST_DATA_BYTES = 4 << 20, MOST_BYTES_PER_INSTRUCTION = 4096;
   struct planner *planner = context;
   const struct job *link = planner->run->job;
   struct job job = {.kind = JOB_BACKEND,
@@ -55,13 +56,14 @@ static void on_backend(void *context, const struct bridge_backend *backend) {
         (struct job_module){planner->names[source->input],
                             link->modules.at[source->input].id, source->hash};
   uint32_t input = backend->sources.at[0].input;
-  add_job(
-      planner->run, &job,
-      (struct planned){
-          .task = backend->task,
-          .input = input,
-          .weight = backend->instructions,
-          .bytes = planner->summaries.modules[input]->summary.bitcode_bytes});
+  uint64_t bytes = planner->summaries.modules[input]->summary.bitcode_bytes;
+  job.is_mostly_data = bytes > LEAST_DATA_BYTES + (backend->instructions *
+                                                   MOST_BYTES_PER_INSTRUCTION);
+  add_job(planner->run, &job,
+          (struct planned){.task = backend->task,
+                           .input = input,
+                           .weight = backend->instructions,
+                           .bytes = bytes});
 }
 
 static void on_partition(void *context, uint32_t task, struct span bitcode) {
