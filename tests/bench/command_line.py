@@ -32,7 +32,11 @@ STRESS = {
     "long-life": stress.long_life,
     "full-store": stress.full_store,
 }
-PROFILES = {"profiles": profiles.guided, "large-profile": profiles.large}
+PROFILES: dict[str, Callable[[Contest], None]] = {
+    "profiles": profiles.guided,
+    "large-profile": lambda contest: profiles.large(contest, "extbinary"),
+    "large-text-profile": lambda contest: profiles.large(contest, "text"),
+}
 SCENARIOS = (*RELINKS, "project", "suite", "farm", "splitting", *PROFILES, *STRESS,
              *shapes.SCENARIOS)
 

@@ -160,7 +160,7 @@ def guided(contest: Contest) -> None:
         raise BenchmarkError(f"the builds of Lua disagree: {results}")
 
 
-def large(contest: Contest) -> None:
+def large(contest: Contest, form: str) -> None:
     """Links with a 100 MB profile, and again after one function's samples change."""
     kitchen = Kitchen(contest.setup.work)
     build = kitchen.autofdo()
@@ -171,19 +171,16 @@ def large(contest: Contest) -> None:
     if not changes:
         raise BenchmarkError(f"{original} has no samples of Lua's tables")
     changed.write_text(text)
-    for form in ("text", "extbinary"):
-        for peer in contest.peers:
-            peer.reset()
-        for step, profile in (("cold", original), ("one function changed", changed)):
-            if form != "text":
-                converted = contest.setup.scratch / "large.afdo"
-                run([LLVM / "llvm-profdata", "merge", "--sample", f"--{form}", profile,
-                     "-o", converted])
-                profile = converted
-            figures = link_all(contest, build, f"-fprofile-sample-use={profile}")
-            for own in figures.values():
-                own["profile MB"] = profile.stat().st_size / 1e6
-            contest.report(f"large {form} profile, {step}", figures)
+    for step, profile in (("cold", original), ("one function changed", changed)):
+        if form != "text":
+            converted = contest.setup.scratch / "large.afdo"
+            run([LLVM / "llvm-profdata", "merge", "--sample", f"--{form}", profile,
+                 "-o", converted])
+            profile = converted
+        figures = link_all(contest, build, f"-fprofile-sample-use={profile}")
+        for own in figures.values():
+            own["profile MB"] = profile.stat().st_size / 1e6
+        contest.report(f"large {form} profile, {step}", figures)
 
 
 def split_off_bytes(program: Path) -> int:

@@ -6,23 +6,27 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from contest import Contest
+from contest import Contest, Figures
 from programs import VARIANTS, Link
 from results import TIME
 from tools import AR, CC, run
+from usage import Usage
 
 REPEATS = 9
+COLD_REPEATS = 5
 DATA_BYTES = 100_000_000
+
+
+def medians(turns: list[dict[str, Usage]]) -> dict[str, Figures]:
+    return {
+        name: {TIME: statistics.median(turn[name].wall_s for turn in turns)}
+        for name in turns[0]
+    }
 
 
 def median_of_relinks(contest: Contest, scenario: str, link: Link) -> None:
     contest.turn(link)
-    turns = [contest.turn(link) for _ in range(REPEATS)]
-    figures = {
-        name: {TIME: statistics.median(turn[name].wall_s for turn in turns)}
-        for name in turns[0]
-    }
-    contest.report(scenario, figures)
+    contest.report(scenario, medians([contest.turn(link) for _ in range(REPEATS)]))
 
 
 def compile_into_inputs(contest: Contest, text: str, flags: Sequence[str]) -> None:
@@ -61,8 +65,12 @@ def large_data(contest: Contest) -> None:
     text = """const unsigned char data[] = {\n#embed "data"\n};
               int main(int n, char **v) { return data[n]; }"""
     compile_into_inputs(contest, text, VARIANTS[contest.shelf.variant])
-    turn = contest.turn(Link("embedding", ("shape.o",)))
-    contest.report("large-data", {name: own.figures() for name, own in turn.items()})
+    turns = []
+    for _ in range(COLD_REPEATS):
+        for peer in contest.peers:
+            peer.reset()
+        turns.append(contest.turn(Link("embedding", ("shape.o",))))
+    contest.report("large-data", medians(turns))
 
 
 def check_out(contest: Contest, tree: Path, folder: str, is_absolute: bool) -> Link:
