@@ -44,4 +44,5 @@ eventually test -S "$LTOD_DIR/v1/socket"
 expect_failure 'runs as another user' link_program app
 eventually test -s received
 pkill -P $!
+wait $! || true
 expect_match "bytes sent to another user" "$(<received)" '^0+$'

@@ -10,7 +10,7 @@ fail() {
 
 # Names the command that stopped a script.
 report_failure() {
-  echo "FAIL: ${BASH_SOURCE[1]}:${BASH_LINENO[0]}: $BASH_COMMAND" >&2
+  echo "FAIL: ${BASH_SOURCE[1]-trap}:${BASH_LINENO[0]}: $BASH_COMMAND" >&2
 }
 
 # expect NAME GOT WANT: the two texts are the same.
