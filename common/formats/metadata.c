@@ -159,12 +159,21 @@ static uint64_t number_end(const uint8_t *body, uint64_t position) {
   return top + 1;
 }
 
+// In other languages a type has an identifier. The first one that is loaded
+// under it stands for all, even if nothing uses it.
+static bool is_c(const struct bitstream_walk *unit) {
+  enum { C89 = 0x01, C = 0x02, C99 = 0x0c, C11 = 0x1d, C17 = 0x2c };
+  uint64_t language = operand_count(unit) > 1 ? operand(unit, 1) : 0;
+  return language == C89 || language == C || language == C99 ||
+         language == C11 || language == C17;
+}
+
 static bool read_unit(struct scan *scan, uint64_t id) {
   struct bitstream_walk *walk = &scan->walk;
   if (!is_node(scan, id) ||
       !jump(walk, scan->nodes.at[id - scan->string_count]) ||
       !next_record(walk) || walk->code != RECORD_COMPILE_UNIT ||
-      !walk->is_plain)
+      !walk->is_plain || !is_c(walk))
     return false;
   uint64_t position = walk->start;
   for (uint32_t lists = LIST_OPERANDS << HEADER_NUMBERS;

@@ -15,7 +15,8 @@ struct metadata_attachment {
 
 // `module` is an identification block and a module block. Returns the
 // attachments that it has hidden, which the caller owns. A module is left alone
-// unless it is as the worker's LLVM writes it, with kinds below `kind_count`.
+// unless it is C, as the worker's LLVM writes it, with kinds below
+// `kind_count`.
 GArray *metadata_hide(uint8_t *module, size_t size, uint64_t kind_count);
 
 G_END_DECLS

@@ -84,8 +84,10 @@ Expected<Source> ltod::loadSource(MemoryBufferRef bitcode,
   dropInitializers(source);
   metadata.attach(
       [&](GlobalObject &global) { return isNeeded(source, global); });
-  // The assembler looks up the symbols that it meets.
-  if (source.module->getModuleInlineAsm().empty())
+  // The assembler looks up the symbols that it meets. And a slice must show
+  // each type that has been loaded for a global.
+  if (source.module->getModuleInlineAsm().empty() &&
+      (metadata.hasHidden() || !source.module->getNamedMetadata("llvm.dbg.cu")))
     dropUnneeded(source);
   return source;
 }

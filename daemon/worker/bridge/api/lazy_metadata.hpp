@@ -18,9 +18,11 @@ namespace ltod {
 
 class LazyMetadata {
 public:
-  // `module` must lie in memory that may be changed. Bitcode that is not as
+  // `module` must lie in memory that may be changed. Bitcode that is not C, as
   // this LLVM writes it is left alone.
   void hide(const llvm::BitcodeModule &module);
+
+  bool hasHidden() const { return !globals.empty(); }
 
   // Takes the place of Module::materializeMetadata, before anything else.
   llvm::Error materialize(llvm::Module &module);
