@@ -37,7 +37,8 @@ static const struct {
     {"no-summary", DOCTOR_WARNING, "without a summary, so linked as full LTO",
      "Compile with -flto=thin instead of -emit-llvm."},
     {"absolute-source", DOCTOR_WARNING, "compiled from an absolute source path",
-     "Checkouts in other directories will share no work, and "
+     "The first link of a checkout in another directory will reuse functions "
+     "but no whole modules, and take about a quarter of a cold link's time. "
      "-ffile-prefix-map does not help. Give the compiler relative paths; "
      "ccache's base_dir does that for CMake. With -g, also add "
      "-fdebug-compilation-dir=. to the flags."},
